@@ -1,0 +1,5 @@
+module example.invalid/agile-mcp.git/agility-mcp
+
+go 1.26.0
+
+require example.invalid/agile-mcp.git/shared v0.0.0-00010101000000-000000000000

@@ -1,0 +1,3 @@
+module example.invalid/agile-mcp.git/scripts
+
+go 1.26.0

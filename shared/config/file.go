@@ -1,0 +1,164 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"example.invalid/agile-mcp.git/shared/fault"
+)
+
+const maxFileBytes = 1 << 20
+
+// Decode returns text as UTF-8, whichever way Notepad or PowerShell saved it.
+// The name is for the error.
+func Decode(name string, data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+		return nil, fault.New(fault.Config, "%s is not UTF-8, or UTF-16 with a byte order mark.", name).WithHint("Save it as UTF-8.")
+	}
+	return text, nil
+}
+
+// ReadText reads and decodes a settings file of at most 1 MiB. The error for a
+// missing file matches [fs.ErrNotExist].
+func ReadText(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	if len(data) > maxFileBytes {
+		return nil, fault.New(fault.Config, "%s is over the limit of 1 MiB.", path).WithHint("Check that it is the right file.")
+	}
+	return Decode(path, data)
+}
+
+func unreadable(err error) error {
+	return fault.New(fault.Config, "Cannot read the settings: %v.", err).WithHint("Check the path and its permissions.").WithCause(err)
+}
+
+// UnmarshalJSON is [json.Unmarshal] for text that a person wrote: it refuses a
+// repeated key, and its errors name the line but never quote a value.
+func UnmarshalJSON(name string, text []byte, into any) error {
+	at := func(offset int64, format string, args ...any) *fault.Error {
+		line := 1 + bytes.Count(text[:min(max(offset-1, 0), int64(len(text)))], []byte("\n"))
+		return fault.New(fault.Config, "%s, line %d: "+format, append([]any{name, line}, args...)...)
+	}
+	err := json.Unmarshal(text, into)
+	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return at(e.Offset, "not valid JSON (%v).", e).
+			WithHint(`JSON needs straight double quotes and \\ for a backslash, and allows no comments or trailing commas.`)
+	}
+	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		found, _, _ := strings.Cut(e.Value, " ")
+		return at(e.Offset, "%s does not fit here.", strings.TrimSpace(e.Field+" as a JSON "+found)).WithHint("Compare it with the example in the manual.")
+	}
+	if err != nil {
+		return err
+	}
+	dec := json.NewDecoder(bytes.NewReader(text))
+	if key, found := repeatedKey(dec); found {
+		return at(dec.InputOffset(), "the key %q is given twice.", fault.Clip(key)).WithHint("Keep one.")
+	}
+	return nil
+}
+
+// repeatedKey reads one value of valid JSON, stopping at a repeated key.
+func repeatedKey(dec *json.Decoder) (string, bool) {
+	token, _ := dec.Token()
+	open, ok := token.(json.Delim)
+	if !ok {
+		return "", false
+	}
+	seen := map[string]bool{}
+	for dec.More() {
+		if open == '{' {
+			token, _ = dec.Token()
+			key, _ := token.(string)
+			if seen[key] {
+				return key, true
+			}
+			seen[key] = true
+		}
+		if key, found := repeatedKey(dec); found {
+			return key, true
+		}
+	}
+	_, _ = dec.Token()
+	return "", false
+}
+
+// UnknownKey is the error for a key that a settings file may not hold.
+func UnknownKey(where, key string, known []string) error {
+	return fault.New(fault.Config, "%s: unknown key %q.", where, fault.Clip(key)).WithHint("%s", fault.Suggest(key, known))
+}
+
+// readFile returns the values in the file that s names, by canonical variable.
+func (set *Set) readFile(s *Setting) (map[string]string, error) {
+	text, err := ReadText(s.Value)
+	if err != nil {
+		return nil, err
+	}
+	var values map[string]string
+	switch s.format {
+	case "json":
+		values, err = set.parseJSON(s.Value, text)
+	case "dotenv":
+		values, err = set.parseDotenv(s.Value, string(text))
+	default:
+		values, err = set.target.(FileParser).ParseFile(s.Value, text)
+	}
+	byName := make(map[string]string, len(values))
+	for name, value := range values {
+		byName[canonical(name)] = value
+	}
+	return byName, err
+}
+
+func (set *Set) parseJSON(path string, text []byte) (map[string]string, error) {
+	var members map[string]json.RawMessage
+	if err := UnmarshalJSON(path, text, &members); err != nil {
+		return nil, err
+	}
+	byKey := map[string]*Setting{}
+	for _, s := range set.Settings {
+		if s.Key != "" {
+			byKey[s.Key] = s
+		}
+	}
+	values := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		s, raw := byKey[key], members[key]
+		if s == nil {
+			return nil, UnknownKey(path, key, slices.Sorted(maps.Keys(byKey)))
+		}
+		var str string
+		var list []string
+		switch kind := s.field.Kind(); {
+		case json.Unmarshal(raw, &str) == nil: // null too, as unset
+			values[s.Env] = str
+		case kind == reflect.Slice && json.Unmarshal(raw, &list) == nil:
+			values[s.Env] = strings.Join(list, ",")
+		case kind == reflect.String, kind == reflect.Slice:
+			return nil, fault.New(fault.Config, "%s: %q has the wrong type.", path, key).WithHint("%s.", s.Desc)
+		default:
+			values[s.Env] = string(raw)
+		}
+	}
+	return values, nil
+}

@@ -1,0 +1,297 @@
+// Package tool turns typed Go functions into MCP tools and serves them. The
+// rules that every tool follows live here, so that no tool can forget one.
+//
+// A tool is an arguments struct, a function and one registration:
+//
+//	type getArgs struct {
+//		ID    int `json:"id" desc:"Task id" min:"1"`
+//		Depth int `json:"depth,omitempty" default:"2" max:"10"`
+//	}
+//
+//	func (t *Tools) get(ctx context.Context, a getArgs) (getResult, error)
+//
+//	tool.Read("get_task", "Get a task.", t.get)
+//
+// # Arguments
+//
+// The struct gives the schema, the checks and the reference docs. Embedded
+// structs are flattened. A field is required unless its json tag says omitempty
+// or omitzero, and a required string may not be blank unless min is 0. The
+// other tags are:
+//
+//	desc      one short phrase for the model
+//	enum      the valid strings, separated by commas
+//	min, max  a number's range, a string's length in UTF-16 units, a list's size
+//	default   the value of an absent argument
+//
+// Null means absent, except for a [Nullable] and inside a map. Use a pointer to
+// tell absent from zero. Numbers that land in an any are [json.Number]. A type
+// with a shape of its own implements [Shaper] and [json.Unmarshaler].
+//
+// # Results
+//
+// The result struct gives the output schema. A nil slice or map is sent as []
+// or {}, and a nil pointer without omitempty as null. Fail with a [fault.Error].
+//
+// # Several actions in one tool
+//
+// [ReadActions] and its kin join functions under an action argument. Each keeps
+// its own struct, so it alone decides what is required and what is refused.
+package tool
+
+import (
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"example.invalid/agile-mcp.git/shared/fault"
+)
+
+type effect int
+
+const (
+	reads effect = iota
+	changesSession
+	adds
+	destroys
+)
+
+// Tool is one MCP tool. Its methods return changed copies.
+type Tool struct {
+	Name        string
+	Description string
+
+	title      string
+	effect     effect
+	idempotent bool
+	actions    []Action // a plain tool has one, without a name
+	refused    map[string]error
+	enums      map[string][]string
+	route      *route
+}
+
+// Func is the function behind a tool or an action.
+type Func[A, R any] = func(context.Context, A) (R, error)
+
+// Read returns a tool that changes nothing.
+func Read[A, R any](name, description string, fn Func[A, R]) Tool {
+	return ReadActions(name, description, On("", "", fn))
+}
+
+// Write returns a tool that only adds.
+func Write[A, R any](name, description string, fn Func[A, R]) Tool {
+	return WriteActions(name, description, On("", "", fn))
+}
+
+// Destructive returns a tool that may overwrite or remove.
+func Destructive[A, R any](name, description string, fn Func[A, R]) Tool {
+	return DestructiveActions(name, description, On("", "", fn))
+}
+
+// Stateful returns a tool that changes only this process's memory, and so
+// stays in read-only mode.
+func Stateful[A, R any](name, description string, fn Func[A, R]) Tool {
+	return Tool{Name: name, Description: description, effect: changesSession, actions: []Action{On("", "", fn)}}
+}
+
+// ReadActions is [Read] for several actions.
+func ReadActions(name, description string, actions ...Action) Tool {
+	return Tool{Name: name, Description: description, effect: reads, actions: actions}
+}
+
+// WriteActions is [Write] for several actions.
+func WriteActions(name, description string, actions ...Action) Tool {
+	return Tool{Name: name, Description: description, effect: adds, actions: actions}
+}
+
+// DestructiveActions is [Destructive] for several actions.
+func DestructiveActions(name, description string, actions ...Action) Tool {
+	return Tool{Name: name, Description: description, effect: destroys, actions: actions}
+}
+
+// Action is one value of a tool's action argument.
+type Action struct {
+	name, note   string
+	args, result reflect.Type
+	run          func(context.Context, object) (any, error)
+}
+
+// On returns an action. The model reads its name, its arguments and the note,
+// which is empty where the name says enough.
+func On[A, R any](name, note string, fn Func[A, R]) Action {
+	return Action{
+		name: name, note: note, args: reflect.TypeFor[A](), result: reflect.TypeFor[R](),
+		run: func(ctx context.Context, checked object) (any, error) {
+			args, err := bind[A](checked)
+			if err != nil {
+				return nil, err
+			}
+			return fn(ctx, args)
+		},
+	}
+}
+
+// Titled replaces the title, which otherwise comes from the name.
+func (t Tool) Titled(title string) Tool {
+	t.title = title
+	return t
+}
+
+// Idempotent marks a write that has no further effect when repeated.
+func (t Tool) Idempotent() Tool {
+	t.idempotent = true
+	return t
+}
+
+// Enum sets the valid values of an argument at run time.
+func (t Tool) Enum(argument string, values ...string) Tool {
+	enums := map[string][]string{argument: values}
+	maps.Copy(enums, t.enums)
+	t.enums = enums
+	return t
+}
+
+// Title is the tool's name for people.
+func (t Tool) Title() string {
+	if t.title != "" {
+		return t.title
+	}
+	return strings.ToUpper(t.Name[:1]) + strings.ReplaceAll(t.Name[1:], "_", " ")
+}
+
+// Writes reports whether the tool changes anything outside the process.
+func (t Tool) Writes() bool { return t.effect >= adds }
+
+// Op is one thing that a client can ask for: a plain tool, or a tool's action.
+type Op struct {
+	Tool, Action string
+	Writes       bool
+}
+
+// Ops lists what the tool offers.
+func (t Tool) Ops() []Op {
+	ops := make([]Op, len(t.actions))
+	for i, a := range t.actions {
+		ops[i] = Op{t.Name, a.name, t.Writes()}
+	}
+	return ops
+}
+
+// Gate withdraws every operation that permit refuses: it is no longer listed,
+// and calling it gives the refusal. A [Server] hides a tool with none left.
+func (t Tool) Gate(permit func(Op) error) Tool {
+	refused := map[string]error{}
+	maps.Copy(refused, t.refused)
+	t.actions = slices.DeleteFunc(slices.Clone(t.actions), func(a Action) bool {
+		err := permit(Op{t.Name, a.name, t.Writes()})
+		if err != nil {
+			refused[a.name] = err
+		}
+		return err != nil
+	})
+	t.refused = refused
+	return t
+}
+
+type route struct {
+	args reflect.Type
+	pick func(context.Context, object) (Tool, error)
+}
+
+// Route adds the arguments of S to t, and hands each call, without them, to
+// the tool that pick returns. So one listed tool can stand for an instance per
+// account, each of which knows only its own credential and permissions.
+func Route[S any](t Tool, pick Func[S, Tool]) Tool {
+	t.route = &route{reflect.TypeFor[S](), func(ctx context.Context, checked object) (Tool, error) {
+		selector, err := bind[S](checked)
+		if err != nil {
+			return Tool{}, err
+		}
+		return pick(ctx, selector)
+	}}
+	return t
+}
+
+func (t Tool) call(ctx context.Context, args object) (any, error) {
+	return t.callWith(ctx, args, nil)
+}
+
+// callWith takes the names of arguments that were used up on the way here,
+// since a misspelling may be one of those.
+func (t Tool) callWith(ctx context.Context, args object, used []string) (any, error) {
+	if t.route != nil {
+		schema := inputSchema(t.route.args)
+		own := object{}
+		for _, name := range schema.names() {
+			own[name] = args[name]
+			delete(args, name)
+		}
+		checked, err := schema.checkObject("", own, nil)
+		if err != nil {
+			return nil, err
+		}
+		target, err := t.route.pick(ctx, checked)
+		if err != nil {
+			return nil, err
+		}
+		return target.callWith(ctx, args, schema.names())
+	}
+	action, err := t.choose(args)
+	if err != nil {
+		return nil, err
+	}
+	schema := t.argsOf(action)
+	if action.name != "" {
+		delete(args, "action")
+		if err := t.refuseForeign(action, schema, args); err != nil {
+			return nil, err
+		}
+	}
+	checked, err := schema.checkObject("", args, used)
+	if err != nil {
+		return nil, err
+	}
+	return action.run(ctx, checked)
+}
+
+func (t Tool) choose(args object) (Action, error) {
+	if err := t.refused[""]; err != nil {
+		return Action{}, err
+	}
+	name, _ := args["action"].(string)
+	if err := t.refused[name]; err != nil {
+		return Action{}, err
+	}
+	var names []string
+	for _, a := range t.actions {
+		if a.name == "" || a.name == name {
+			return a, nil
+		}
+		names = append(names, a.name)
+	}
+	if name == "" {
+		return Action{}, invalid("Missing argument \"action\".").WithHint("Valid: %s.", fault.Choices(names))
+	}
+	return Action{}, invalid("Unknown action %q.", fault.Clip(name)).WithHint("%s", fault.Suggest(name, names))
+}
+
+// refuseForeign refuses an argument that belongs to another action: ignoring
+// it would let the caller believe that it had an effect.
+func (t Tool) refuseForeign(action Action, schema *Schema, args object) error {
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		if schema.property(name) != nil {
+			continue
+		}
+		if !slices.ContainsFunc(t.actions, func(a Action) bool { return inputSchema(a.args).property(name) != nil }) {
+			continue
+		}
+		if args[name] != nil {
+			return invalid("Argument %q does not apply to action %q.", name, action.name).
+				WithHint("It takes: %s.", fault.Choices(schema.names()))
+		}
+		delete(args, name)
+	}
+	return nil
+}
