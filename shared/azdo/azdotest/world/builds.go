@@ -1,0 +1,5 @@
+package world
+
+type buildArea struct{}
+
+func (w *World) addBuilds() []Case { return nil }

@@ -1,0 +1,5 @@
+package world
+
+type gitArea struct{}
+
+func (w *World) addGit() []Case { return nil }

@@ -1,0 +1,5 @@
+package world
+
+type wikiArea struct{}
+
+func (w *World) addWikis() []Case { return nil }

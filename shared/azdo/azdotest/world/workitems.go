@@ -1,0 +1,5 @@
+package world
+
+type workItemArea struct{}
+
+func (w *World) addWorkItems() []Case { return nil }

@@ -1,0 +1,243 @@
+// Package azdo is the REST client for Azure DevOps Server and Services, and the
+// allowlist that bounds it. The packages below it hold one toolset each.
+//
+// A toolset never takes a caller's word for where something lives. It gets a
+// repository from [Client.Repository] and a project from [Client.Project], and
+// checks what the service returns for an id, which is collection-wide, against
+// [Client.Scope].
+package azdo
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.invalid/agile-mcp.git/shared/fault"
+	"example.invalid/agile-mcp.git/shared/httpx"
+)
+
+// Host is one of the cloud's sibling hosts. A server has them all at its base URL.
+type Host string
+
+// The hosts that differ from the main one.
+const (
+	IdentityHost    Host = "vssps"
+	SearchHost      Host = "almsearch"
+	TestResultsHost Host = "vstmr"
+)
+
+// CloudHosts returns the base URL of a cloud organization, and its siblings.
+func CloudHosts(org string) (string, map[Host]string) {
+	org = url.PathEscape(org)
+	siblings := map[Host]string{}
+	for _, h := range []Host{IdentityHost, SearchHost, TestResultsHost} {
+		siblings[h] = "https://" + string(h) + ".dev.azure.com/" + org
+	}
+	return "https://dev.azure.com/" + org, siblings
+}
+
+// Config describes one collection or organization.
+type Config struct {
+	// BaseURL is escaped, and has no trailing slash.
+	BaseURL  string
+	Siblings map[Host]string
+	// Org is the name of a cloud organization; it is empty for a server.
+	Org            string
+	Version        Version
+	DefaultProject string
+	Allowlist      Allowlist
+	Auth           httpx.Auth
+	// HTTP is completed with the bases.
+	HTTP httpx.Options
+
+	// These name the server's own settings in hints.
+	AllowlistSetting, ProjectSetting string
+	// AuthHint is the hint for a refused sign-in.
+	AuthHint string
+}
+
+// Client is safe for concurrent use.
+type Client struct {
+	Config
+
+	http      *httpx.Client
+	notBefore atomic.Int64 // Unix nanoseconds
+	lastSeen  sync.Map     // allowlist Entry to Repository
+}
+
+// New returns a client. It touches neither the network nor the vault.
+func New(cfg Config) *Client {
+	cfg.HTTP.Bases = []httpx.Base{{URL: cfg.BaseURL, Auth: cfg.Auth}}
+	for _, sibling := range cfg.Siblings {
+		cfg.HTTP.Bases = append(cfg.HTTP.Bases, httpx.Base{URL: sibling, Auth: cfg.Auth})
+	}
+	cfg.HTTP.MaxResponseBytes = cmp.Or(cfg.HTTP.MaxResponseBytes, 16<<20)
+	cfg.HTTP.MaxConcurrency = cmp.Or(cfg.HTTP.MaxConcurrency, 8)
+	return &Client{Config: cfg, http: httpx.New(cfg.HTTP)}
+}
+
+// Request is one REST call: {host}[/{project}[/{team}]]/_apis/{route}.
+type Request struct {
+	Method        string // GET if empty
+	Host          Host
+	Project, Team string
+	// Route has a {} for each of Args, as in "git/repositories/{}/refs". Args
+	// are printed and escaped, so a name stays one segment.
+	Route string
+	Args  []any
+	Query url.Values
+	API   API
+	// Body is sent as JSON. Header may replace Content-Type and Accept.
+	Body   any
+	Header http.Header
+	// MaxBytes replaces the limit on the response's size.
+	MaxBytes int64
+}
+
+// Read sends a request that changes nothing, and decodes its JSON answer.
+// A 204 leaves into as it is.
+func (c *Client) Read(ctx context.Context, req Request, into any) (http.Header, error) {
+	resp, err := c.send(ctx, req, c.http.Read)
+	if err != nil {
+		return nil, err
+	}
+	return resp.Header, c.decode(resp, into)
+}
+
+// Write sends a request once, and decodes its answer unless into is nil. The
+// caller gives an outcome_unknown error a hint; see [IfUnknown].
+func (c *Client) Write(ctx context.Context, req Request, into any) (http.Header, error) {
+	resp, err := c.send(ctx, req, c.http.Write)
+	if err != nil {
+		return nil, err
+	}
+	if into == nil && len(resp.Body) == 0 {
+		return resp.Header, nil
+	}
+	if err = c.decode(resp, into); fault.Is(err, fault.BadResponse) {
+		err = httpx.OutcomeUnknown(err)
+	}
+	return resp.Header, err
+}
+
+// Stream reads a body that is not JSON, such as a log or a blob. Consume may
+// stop early, and must not make requests, since it holds a connection.
+func (c *Client) Stream(ctx context.Context, req Request, consume func(io.Reader) error) error {
+	_, err := c.send(ctx, req, func(ctx context.Context, r httpx.Request) (*httpx.Response, error) {
+		return c.http.Stream(ctx, r, func(resp *httpx.Response, body io.Reader) error {
+			if isSignInPage(resp) {
+				return nil // send reports it
+			}
+			return consume(body)
+		})
+	})
+	return err
+}
+
+// Page is one page of a list.
+type Page[T any] struct {
+	Items []T
+	// Token is the continuation token from the header, if there was one.
+	Token string
+}
+
+// List reads a list in the service's {"count","value"} envelope.
+func List[T any](ctx context.Context, c *Client, req Request) (Page[T], error) {
+	var envelope struct {
+		Value *[]T `json:"value"`
+	}
+	header, err := c.Read(ctx, req, &envelope)
+	if err != nil {
+		return Page[T]{}, err
+	}
+	if envelope.Value == nil {
+		return Page[T]{}, Malformed("a list")
+	}
+	return Page[T]{*envelope.Value, header.Get("X-Ms-Continuationtoken")}, nil
+}
+
+type sender func(context.Context, httpx.Request) (*httpx.Response, error)
+
+func (c *Client) send(ctx context.Context, req Request, via sender) (*httpx.Response, error) {
+	target, err := c.url(req)
+	if err != nil {
+		return nil, err
+	}
+	out := httpx.Request{Method: req.Method, URL: target, MaxResponseBytes: req.MaxBytes, Header: http.Header{
+		"Accept": {"application/json"},
+		// Without this, a bad credential gets a sign-in page rather than a 401.
+		"X-Tfs-Fedauthredirect": {"Suppress"},
+	}}
+	if req.Body != nil {
+		if out.Body, err = json.Marshal(req.Body); err != nil {
+			return nil, err
+		}
+		out.Header.Set("Content-Type", "application/json")
+	}
+	maps.Copy(out.Header, req.Header)
+
+	if wait := time.Until(time.Unix(0, c.notBefore.Load())); wait > 0 {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return nil, fault.From(ctx.Err())
+		}
+	}
+	resp, err := via(ctx, out)
+	if err != nil {
+		return nil, err
+	}
+	// On a success, Retry-After asks us to hold back the next request.
+	if wait, ok := httpx.RetryAfter(resp.Header); ok && resp.Status/100 == 2 {
+		c.notBefore.Store(time.Now().Add(wait).UnixNano())
+	}
+	return resp, c.failure(resp)
+}
+
+func (c *Client) url(req Request) (string, error) {
+	version, err := req.API.on(c.Version)
+	if err != nil {
+		return "", err
+	}
+	var scope []any
+	for _, name := range []string{req.Project, req.Team} {
+		if name != "" {
+			scope = append(scope, name)
+		}
+	}
+	path, err := expand(strings.Repeat("/{}", len(scope))+"/_apis/"+req.Route, slices.Concat(scope, req.Args))
+	if err != nil {
+		return "", err
+	}
+	query := url.Values{"api-version": {version}}
+	maps.Copy(query, req.Query)
+	// Encode writes a space as "+" and escapes the "$" of names such as $top.
+	encoded := strings.NewReplacer("+", "%20", "%24", "$").Replace(query.Encode())
+	return cmp.Or(c.Siblings[req.Host], c.BaseURL) + path + "?" + encoded, nil
+}
+
+func (c *Client) decode(resp *httpx.Response, into any) error {
+	body := bytes.TrimSpace(bytes.TrimPrefix(resp.Body, []byte("\uFEFF")))
+	switch {
+	case resp.Status == http.StatusNoContent:
+		return nil
+	case bytes.HasPrefix(body, []byte("<")):
+		return c.signInPage()
+	case into == nil:
+		into = new(json.RawMessage)
+	}
+	if bytes.Equal(body, []byte("null")) || json.Unmarshal(body, into) != nil {
+		return Malformed("the expected JSON")
+	}
+	return nil
+}

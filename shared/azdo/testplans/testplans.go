@@ -1,0 +1,10 @@
+// Package testplans is a toolset.
+package testplans
+
+import (
+	"example.invalid/agile-mcp.git/shared/azdo"
+	"example.invalid/agile-mcp.git/shared/tool"
+)
+
+// Tools returns the toolset.
+func Tools(*azdo.Client) []tool.Tool { return nil }
