@@ -1,0 +1,131 @@
+// Package agility is the client of one Digital.ai Agility instance. It reaches
+// three fixed endpoints below the base URL: REST for assets, meta.v1 for the
+// model, and query.v1. It refuses every write that the settings do not allow.
+package agility
+
+import (
+	"context"
+	"math"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"example.invalid/agile-mcp.git/agility-mcp/internal/asset"
+	"example.invalid/agile-mcp.git/shared/fault"
+	"example.invalid/agile-mcp.git/shared/httpx"
+	"example.invalid/agile-mcp.git/shared/vault"
+)
+
+// Config is all that a client may do. No tool argument changes it.
+type Config struct {
+	BaseURL      string // without a trailing slash
+	RESTEndpoint string
+	Credential   vault.Entry
+	BasicAuth    bool
+
+	EnableWrites    bool
+	AllowOperations []string
+
+	Timeout          time.Duration
+	Retries          int
+	MaxResponseBytes int
+	MaxConcurrency   int
+	CAFile           string
+}
+
+// Client is safe for concurrent use.
+type Client struct {
+	Config
+	http  *httpx.Client
+	meter *meter
+}
+
+type meter struct{ used, limit atomic.Int64 }
+
+// ErrBudget is the failure of a request beyond the limit set by [Client.Limit].
+var ErrBudget = fault.New(fault.TooLarge, "The call has used all of its requests.").WithHint("Raise maxRequests.")
+
+// New returns a client. It touches neither the network nor the vault.
+func New(c Config) *Client {
+	client := &Client{Config: c, http: httpx.New(httpx.Options{
+		Bases:   []httpx.Base{{URL: c.BaseURL, Auth: c.authorize}},
+		Timeout: c.Timeout, Retries: c.Retries, MaxResponseBytes: int64(c.MaxResponseBytes),
+		MaxConcurrency: c.MaxConcurrency, CAFile: c.CAFile, ReadOnly: !c.EnableWrites,
+	})}
+	return client.Fork()
+}
+
+func (c Config) authorize(ctx context.Context) (string, error) {
+	stored, err := c.Credential.Get(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case !c.BasicAuth:
+		return httpx.Bearer(stored.Secret), nil
+	case stored.User == "" || strings.Contains(stored.User, ":"):
+		return "", fault.New(fault.AuthFailed, "Basic authentication needs a user name without a colon, and the stored credential has none such.").
+			WithHint("Run '%s --username NAME' with the same settings.", c.Credential.SetCommand)
+	}
+	return httpx.Basic(stored.User, stored.Secret), nil
+}
+
+// Fork returns a client that shares the connections and the concurrency limit
+// of c, but counts its own requests.
+func (c *Client) Fork() *Client {
+	fork := &Client{c.Config, c.http, new(meter)}
+	fork.Limit(math.MaxInt32)
+	return fork
+}
+
+// Limit sets how many HTTP attempts the client may make in all, retries included.
+func (c *Client) Limit(attempts int) { c.meter.limit.Store(int64(attempts)) }
+
+// Attempts is how many HTTP attempts the client has made.
+func (c *Client) Attempts() int { return int(c.meter.used.Load()) }
+
+// Spare is how many reads may run side by side such that, even if each needs
+// all its retries, none takes an attempt from another. Who gets the last of the
+// budget then never depends on timing. It is 0 only when the budget is spent.
+func (c *Client) Spare() int {
+	left := int(c.meter.limit.Load()) - c.Attempts()
+	return max(left/(1+c.Retries), min(left, 1), 0)
+}
+
+func (m *meter) spend() error {
+	if m.used.Add(1) > m.limit.Load() {
+		m.used.Add(-1)
+		return ErrBudget
+	}
+	return nil
+}
+
+// BrowserURL returns the page on which a person sees an asset.
+func (c *Client) BrowserURL(oid asset.OID) string {
+	return c.BaseURL + "/assetdetail.v1?oid=" + oid.Current().String()
+}
+
+// request returns a GET of the path's non-empty segments.
+func (c *Client) request(query url.Values, path ...string) httpx.Request {
+	var address strings.Builder
+	address.WriteString(c.BaseURL)
+	for _, segment := range path {
+		if segment != "" {
+			address.WriteString("/" + url.PathEscape(segment))
+		}
+	}
+	if len(query) > 0 {
+		address.WriteString("?" + query.Encode())
+	}
+	return httpx.Request{URL: address.String(), Header: http.Header{"Accept": {"text/xml"}}, BeforeAttempt: c.meter.spend}
+}
+
+// read returns the body of a successful answer. The subject is for a 404.
+func (c *Client) read(ctx context.Context, req httpx.Request, subject string) ([]byte, error) {
+	resp, err := c.http.Read(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return resp.Body, c.failure(resp, subject)
+}
