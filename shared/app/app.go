@@ -108,7 +108,7 @@ func (a App[S]) command() *cobra.Command {
 	root.PersistentFlags().BoolVar(&p.env.ReadOnly, "read-only", false, "Offer no tool that writes, and refuse every write")
 	root.AddCommand(
 		&cobra.Command{Use: "serve", Short: "Serve MCP on standard input and output", Args: cobra.NoArgs, RunE: p.serve},
-		p.callCommand(), p.toolsCommand(), p.doctorCommand(), p.settingsCommand(),
+		p.callCommand(), p.toolsCommand(), p.doctorCommand(), p.registerCommand(), p.settingsCommand(),
 	)
 	if a.Commands != nil {
 		root.AddCommand(a.Commands(p.load)...)

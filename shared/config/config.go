@@ -78,6 +78,22 @@ func (s *Setting) Name() string {
 	return fmt.Sprintf("%s (--%s)", s.Env, s.Flag)
 }
 
+// Variables names the setting's variable, as the environment spells it now.
+func (s *Setting) Variables() []string {
+	var names []string
+	prefix, isFamily := strings.CutSuffix(canonical(s.Env), "*")
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		if canonical(name) == prefix || isFamily && strings.HasPrefix(canonical(name), prefix) {
+			names = append(names, name)
+		}
+	}
+	if names == nil && !isFamily {
+		return []string{s.Env}
+	}
+	return names
+}
+
 // Validator is implemented by settings that have checks beyond their tags.
 type Validator interface{ Validate() error }
 
