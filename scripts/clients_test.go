@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -55,8 +56,9 @@ func TestSlowRealClients(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	servers, err := root.Build(t.TempDir())
-	if err != nil {
+	bin := t.TempDir()
+	servers, err := root.Built(bin)
+	if err = errors.Join(err, root.Build(bin)); err != nil {
 		t.Fatal(err)
 	}
 	for _, s := range servers {

@@ -24,8 +24,8 @@ func main() {
 			return err
 		}
 		defer os.RemoveAll(dir)
-		servers, err := r.Build(dir)
-		if err != nil {
+		servers, err := r.Built(dir)
+		if err = errors.Join(err, r.Build(dir)); err != nil {
 			return err
 		}
 		for _, s := range servers {

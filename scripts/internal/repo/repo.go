@@ -89,20 +89,27 @@ type Server struct {
 }
 
 // Build builds every server into dir, with further flags for "go build".
-func (r Repo) Build(dir string, flags ...string) ([]Server, error) {
+func (r Repo) Build(dir string, flags ...string) error {
 	args := append([]string{"build", "-o", dir + string(filepath.Separator)}, flags...)
+	for _, name := range r.Servers() {
+		args = append(args, "./"+name)
+	}
+	_, err := r.RunIn("", []string{"CGO_ENABLED=0"}, "go", args...)
+	return err
+}
+
+// Built describes the servers that [Repo.Build] put in dir.
+func (r Repo) Built(dir string) ([]Server, error) {
 	var servers []Server
 	for _, name := range r.Servers() {
 		text, err := os.ReadFile(r.Path(name, "testdata", "all-tools.args"))
 		if err != nil {
 			return nil, err
 		}
-		binary := filepath.Join(dir, Executable(name, runtime.GOOS))
-		servers = append(servers, Server{name, binary, strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })})
-		args = append(args, "./"+name)
+		args := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
+		servers = append(servers, Server{name, filepath.Join(dir, Executable(name, runtime.GOOS)), args})
 	}
-	_, err := r.RunIn("", []string{"CGO_ENABLED=0"}, "go", args...)
-	return servers, err
+	return servers, nil
 }
 
 // Executable is the file name of a command on a system.
