@@ -219,16 +219,22 @@ func (s Scope) Projects() []Project {
 // Project returns the project that a call is for, given its argument: that or
 // the default, if it is inside the allowlist.
 func (c *Client) Project(ctx context.Context, project string) (string, error) {
+	project, _, err := c.ProjectScope(ctx, project)
+	return project, err
+}
+
+// ProjectScope is [Client.Project] for a call that needs the [Scope] too.
+func (c *Client) ProjectScope(ctx context.Context, project string) (string, Scope, error) {
 	project, err := c.orDefault(project)
 	if err != nil {
-		return "", err
+		return "", Scope{}, err
 	}
 	scope, err := c.Scope(ctx)
 	if err != nil {
-		return "", err
+		return "", Scope{}, err
 	}
 	if !scope.HasProject(project) {
-		return "", c.Outside("That project")
+		return "", Scope{}, c.Outside("That project")
 	}
-	return project, nil
+	return project, scope, nil
 }

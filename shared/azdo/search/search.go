@@ -1,10 +1,169 @@
-// Package search is a toolset.
+// Package search is the toolset that searches code, work items and wikis.
 package search
 
 import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
 	"example.invalid/agile-mcp.git/shared/azdo"
+	"example.invalid/agile-mcp.git/shared/fault"
 	"example.invalid/agile-mcp.git/shared/tool"
 )
 
 // Tools returns the toolset.
-func Tools(*azdo.Client) []tool.Tool { return nil }
+func Tools(c *azdo.Client) []tool.Tool {
+	t := tools{c}
+	return []tool.Tool{
+		tool.ReadActions("search", "Full-text search, with short snippets.",
+			tool.On("code", "", t.code),
+			tool.On("work_items", "", t.workItems),
+			tool.On("wiki", "", t.wiki)),
+	}
+}
+
+type tools struct{ *azdo.Client }
+
+type searchArgs struct {
+	Text string `json:"text" desc:"Words, a phrase in quotes, or filters such as ext:go" max:"1000"`
+	azdo.ProjectArg
+	Top  int `json:"top,omitempty" default:"10" min:"1" max:"25"`
+	Skip int `json:"skip,omitempty" min:"0" max:"1000"`
+}
+
+// outcome is what every search says beside its results.
+type outcome struct {
+	// Total is left out under an allowlist, where it might count outsiders.
+	Total    int    `json:"total,omitempty"`
+	NextSkip int    `json:"nextSkip,omitempty"`
+	Warning  string `json:"warning,omitempty"`
+}
+
+// query is one search, and its request body.
+type query struct {
+	Text     string              `json:"searchText"`
+	Skip     int                 `json:"$skip"`
+	Top      int                 `json:"$top"`
+	Filters  map[string][]string `json:"filters,omitempty"`
+	Snippets bool                `json:"includeSnippet,omitempty"`
+
+	project string // empty for all
+	scope   azdo.Scope
+	// projects are those of the scope that the search is for.
+	projects []azdo.Project
+}
+
+// begin confines a search to its project, or else to all within the allowlist,
+// whose names go in the given filter.
+func (t tools) begin(ctx context.Context, a searchArgs, projectFilter string) (q query, err error) {
+	q = query{Text: a.Text, Skip: a.Skip, Top: a.Top, Filters: map[string][]string{}}
+	if a.Project == "" && t.DefaultProject == "" {
+		q.scope, err = t.Scope(ctx)
+	} else {
+		q.project, q.scope, err = t.ProjectScope(ctx, a.Project)
+	}
+	if err != nil {
+		return q, err
+	}
+	q.projects = slices.DeleteFunc(q.scope.Projects(), func(p azdo.Project) bool {
+		return q.project != "" && !strings.EqualFold(q.project, p.Name) && !strings.EqualFold(q.project, p.ID)
+	})
+	if q.scope.Restricted && len(q.projects) == 0 {
+		return q, t.Outside("Every project")
+	}
+	for _, p := range q.projects {
+		q.Filters[projectFilter] = append(q.Filters[projectFilter], p.Name)
+	}
+	return q, nil
+}
+
+// The service returns no match past the thousandth.
+const maxMatches, batch = 1000, 200
+
+// run returns the wanted page of the matches that are inside. Under an
+// allowlist it pages for itself: the service's count and offsets would tell of
+// matches outside, which the search text can ask for whatever the filters say.
+func run[T any](ctx context.Context, t tools, resource string, q query, inside func(T) bool) (matches []T, out outcome, err error) {
+	skip, top := q.Skip, q.Top
+	if !q.scope.Restricted {
+		a, err := ask[T](ctx, t, resource, q)
+		out = outcome{Total: a.Count, Warning: a.warning}
+		if next := skip + len(a.Results); next > skip && next < a.Count {
+			out.NextSkip = next
+		}
+		return a.Results, out, err
+	}
+	for q.Skip, q.Top = 0, batch; len(matches) <= skip+top; q.Skip += batch {
+		if q.Skip >= maxMatches {
+			out.Warning = "There may be more matches: narrow the search."
+			break
+		}
+		a, err := ask[T](ctx, t, resource, q)
+		if err != nil {
+			return nil, out, err
+		}
+		out.Warning = a.warning
+		matches = append(matches, slices.DeleteFunc(a.Results, func(m T) bool { return !inside(m) })...)
+		if a.Count <= q.Skip+batch {
+			break
+		}
+	}
+	if matches = matches[min(skip, len(matches)):]; len(matches) > top {
+		matches, out.NextSkip = matches[:top], skip+top
+	}
+	return matches, out, nil
+}
+
+type answer[T any] struct {
+	Count    int `json:"count"`
+	Results  []T `json:"results"`
+	InfoCode int `json:"infoCode"`
+	warning  string
+}
+
+func ask[T any](ctx context.Context, t tools, resource string, q query) (a answer[T], err error) {
+	_, err = t.Read(ctx, azdo.Request{
+		Method: http.MethodPost, Host: azdo.SearchHost, Project: q.project, Route: "search/" + resource, Body: q,
+		API: azdo.API{Preview: map[azdo.Version]int{azdo.V50: 1, azdo.V60: 1}},
+	}, &a)
+	if r := azdo.RefusalOf(err); r.Status == http.StatusNotFound && r.Code == "" || strings.Contains(r.TypeKey, "Extension") {
+		return a, fault.New(fault.Unavailable, "This kind of search is not installed, so nothing was searched.").
+			WithHint("An administrator can configure Search on a server; code search also needs the Code Search extension.")
+	}
+	if err != nil {
+		return a, err
+	}
+	problem := problemOf(a.InfoCode)
+	switch {
+	case problem != nil && len(a.Results) == 0:
+		return a, problem
+	case problem != nil:
+		a.warning = problem.Message + " Matches may be missing."
+	case a.Results == nil:
+		return a, azdo.Malformed("a search result")
+	}
+	return a, nil
+}
+
+// problemOf explains the code that the service sends in place of an error.
+func problemOf(infoCode int) *fault.Error {
+	invalid := func(message string) *fault.Error {
+		return fault.New(fault.InvalidArgument, "%s", message).WithHint("Change the search text.")
+	}
+	switch infoCode {
+	case 0, 8, 10: // 8 and 10 concern only the page size and facets
+		return nil
+	case 1, 2, 6, 7, 9:
+		return fault.New(fault.Unavailable, "The search index is not ready.").WithHint("Try later, or list and read directly.")
+	case 3:
+		return invalid("The service found the search invalid.")
+	case 4:
+		return invalid("A word may not start with a wildcard.")
+	case 5, 19, 20:
+		return invalid("A code type filter takes one plain word.")
+	case 11:
+		return fault.New(fault.Forbidden, "The account may not search work items.").WithHint("Ask the project's administrator.")
+	}
+	return fault.New(fault.Unavailable, "The search service reported problem %d.", infoCode).WithHint("Try later, or list and read directly.")
+}

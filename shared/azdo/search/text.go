@@ -1,0 +1,163 @@
+package search
+
+import (
+	"context"
+	"html"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.invalid/agile-mcp.git/shared/azdo"
+	"example.invalid/agile-mcp.git/shared/azdo/wiki"
+)
+
+const maxSnippets, snippetBytes = 3, 160
+
+// excerpt returns a short piece of text around an offset, on one line.
+func excerpt(text string, at int) string {
+	from := max(0, min(at-snippetBytes/3, len(text)-snippetBytes))
+	to := min(from+snippetBytes, len(text))
+	piece := strings.Join(strings.Fields(strings.ToValidUTF8(text[from:to], "")), " ")
+	if from > 0 {
+		piece = "…" + piece
+	}
+	if to < len(text) {
+		piece += "…"
+	}
+	return piece
+}
+
+// hit is a field that matched, in pieces of HTML.
+type hit struct {
+	Field      string   `json:"fieldReferenceName"`
+	Highlights []string `json:"highlights"`
+}
+
+// snippets leaves out a field that the result shows anyway.
+func snippets(hits []hit, shown string) (texts []string) {
+	const opening, closing = "<highlighthit>", "</highlighthit>"
+	plain := func(s string) string {
+		return html.UnescapeString(strings.NewReplacer(opening, "", closing, "").Replace(s))
+	}
+	for _, h := range hits {
+		for _, piece := range h.Highlights {
+			if h.Field != shown && len(texts) < maxSnippets {
+				before, _, _ := strings.Cut(piece, opening)
+				texts = append(texts, excerpt(plain(piece), len(plain(before))))
+			}
+		}
+	}
+	return texts
+}
+
+type workItemArgs struct {
+	searchArgs
+	Type  string `json:"type,omitempty"`
+	State string `json:"state,omitempty"`
+}
+
+type workItemMatch struct {
+	Project azdo.Project `json:"project"`
+	Fields  struct {
+		ID         string `json:"system.id"`
+		Type       string `json:"system.workitemtype"`
+		Title      string `json:"system.title"`
+		State      string `json:"system.state"`
+		AssignedTo string `json:"system.assignedto"`
+	} `json:"fields"`
+	Hits []hit `json:"hits"`
+}
+
+type workItem struct {
+	ID         int      `json:"id"`
+	Type       string   `json:"type"`
+	Title      string   `json:"title"`
+	State      string   `json:"state"`
+	AssignedTo string   `json:"assignedTo,omitempty"`
+	Snippets   []string `json:"snippets,omitempty"`
+	URL        string   `json:"url"`
+}
+
+type workItemsResult struct {
+	Items []workItem `json:"items"`
+	outcome
+}
+
+func (t tools) workItems(ctx context.Context, a workItemArgs) (r workItemsResult, err error) {
+	q, err := t.begin(ctx, a.searchArgs, "System.TeamProject")
+	if err != nil {
+		return r, err
+	}
+	for filter, value := range map[string]string{"System.WorkItemType": a.Type, "System.State": a.State} {
+		if value != "" {
+			q.Filters[filter] = []string{value}
+		}
+	}
+	var matches []workItemMatch
+	matches, r.outcome, err = run(ctx, t, "workitemsearchresults", q, func(m workItemMatch) bool { return q.scope.HasProject(m.Project.Name) })
+	for _, m := range matches {
+		f := m.Fields
+		id, err := strconv.Atoi(f.ID)
+		if err != nil {
+			return r, azdo.Malformed("a work item")
+		}
+		r.Items = append(r.Items, workItem{id, f.Type, f.Title, f.State, f.AssignedTo, snippets(m.Hits, "system.title"), t.Link(m.Project.Name, "_workitems", "edit", id)})
+	}
+	return r, err
+}
+
+type wikiMatch struct {
+	File    string       `json:"path"`
+	Project azdo.Project `json:"project"`
+	Wiki    struct {
+		ID, Name, MappedPath string
+	} `json:"wiki"`
+	Hits []hit `json:"hits"`
+}
+
+// path turns the name of a page's file back into that of the page.
+func (m wikiMatch) path() string {
+	path := strings.TrimSuffix(strings.TrimPrefix(m.File, strings.TrimSuffix(m.Wiki.MappedPath, "/")), ".md")
+	path = strings.ReplaceAll(path, "-", " ")
+	if unescaped, err := url.PathUnescape(path); err == nil {
+		return unescaped
+	}
+	return path
+}
+
+type page struct {
+	Project  string   `json:"project"`
+	Wiki     string   `json:"wiki"`
+	Path     string   `json:"path"`
+	Snippets []string `json:"snippets,omitempty"`
+	URL      string   `json:"url"`
+}
+
+type wikiResult struct {
+	Pages []page `json:"pages"`
+	outcome
+}
+
+func (t tools) wiki(ctx context.Context, a searchArgs) (r wikiResult, err error) {
+	q, err := t.begin(ctx, a, "Project")
+	if err != nil {
+		return r, err
+	}
+	var inside []wiki.Wiki
+	for _, p := range q.projects {
+		wikis, err := wiki.Inside(ctx, t.Client, q.scope, p.ID)
+		if err != nil {
+			return r, err
+		}
+		inside = append(inside, wikis...)
+	}
+	var matches []wikiMatch
+	matches, r.outcome, err = run(ctx, t, "wikisearchresults", q, func(m wikiMatch) bool {
+		return slices.ContainsFunc(inside, func(w wiki.Wiki) bool { return strings.EqualFold(w.ID, m.Wiki.ID) })
+	})
+	for _, m := range matches {
+		r.Pages = append(r.Pages, page{m.Project.Name, m.Wiki.Name, m.path(), snippets(m.Hits, "fileNames"), wiki.Link(t.Client, m.Project.Name, m.Wiki.Name, m.path())})
+	}
+	return r, err
+}
