@@ -97,16 +97,17 @@ func toolReference(tools []toolEntry) string {
 
 // actionList sets out a description of the form "get(id) note; list(top?)".
 func actionList(usage string) string {
-	list := "`action`, with its own arguments (`?` marks an optional one):\n"
+	var list strings.Builder
+	list.WriteString("`action`, with its own arguments (`?` marks an optional one):\n")
 	for part := range strings.SplitSeq(usage, "; ") {
 		call, note, isCall := strings.Cut(part, ")")
 		if name, _, _ := strings.Cut(call, "("); !isCall || strings.Contains(name, " ") {
-			list += "; " + text(part) // the note itself has a semicolon
+			list.WriteString("; " + text(part)) // the note itself has a semicolon
 			continue
 		}
-		list += "\n- " + code(strings.ReplaceAll(call, ",", ", ")+")") + text(note)
+		list.WriteString("\n- " + code(strings.ReplaceAll(call, ",", ", ")+")") + text(note))
 	}
-	return list + "\n"
+	return list.String() + "\n"
 }
 
 func argumentRows(prefix string, object schema) (rows string) {

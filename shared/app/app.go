@@ -165,14 +165,14 @@ func Version() string {
 	if v := info.Main.Version; v != "" && v != "(devel)" {
 		return v
 	}
-	v := "devel"
+	var revision, dirty string
 	for _, s := range info.Settings {
 		switch {
 		case s.Key == "vcs.revision":
-			v += fmt.Sprintf("-%.12s", s.Value)
+			revision = fmt.Sprintf("-%.12s", s.Value)
 		case s.Key == "vcs.modified" && s.Value == "true":
-			v += "+dirty"
+			dirty = "+dirty"
 		}
 	}
-	return v
+	return "devel" + revision + dirty
 }

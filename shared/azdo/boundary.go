@@ -39,7 +39,10 @@ func (e Entry) is(r Repository) bool {
 type Access bool
 
 // Writing needs an allowlist; reading only obeys one.
-const Reading, Writing Access = false, true
+const (
+	Reading Access = false
+	Writing Access = true
+)
 
 // ProjectArg is the project argument of a tool.
 type ProjectArg struct {
