@@ -152,7 +152,7 @@ func (s *Server) addDirectory() {
 		s.People = append(s.People, &Person{s.GUID(), "Dev " + name, "dev." + strings.ToLower(name) + "@example.com"})
 	}
 	s.Add(
-		Route{Pattern: "GET connectionData", Preview: AllVersions, Handle: s.connectionData},
+		Route{Pattern: "GET connectionData", Preview: AllVersions, Unlisted: []string{WholeOperation}, Handle: s.connectionData},
 		Route{Pattern: "GET identities", Query: []string{"searchFilter", "filterValue"}, Handle: s.identities},
 		Route{Pattern: "GET projects", Query: []string{"$top", "continuationToken"}, Handle: s.projects},
 		Route{Pattern: "GET git/repositories", Handle: s.repositories},

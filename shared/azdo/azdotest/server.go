@@ -1,6 +1,7 @@
 // Package azdotest is a strict, stateful fake of Azure DevOps on loopback. It
 // fails the test on a request that the real service would not understand, and
-// shares no wire types with the client.
+// shares no wire types with the client. With REFERENCE_DIR set, all its traffic
+// is also checked against Microsoft's Swagger files.
 //
 // This package has the routing, the sign-in, the faults, and the projects,
 // repositories and people. Each package below it adds one area of the API, and
@@ -98,7 +99,10 @@ type Route struct {
 	IsRead bool
 	// MediaType is that of its request body. Default: application/json.
 	MediaType string
-	Handle    func(*Call) Reply
+	// Unlisted names the parameters and members in which the real service is
+	// known to depart from the Swagger files, or is [WholeOperation].
+	Unlisted []string
+	Handle   func(*Call) Reply
 }
 
 // AllVersions is the Preview of an operation that no version has released.
@@ -134,6 +138,7 @@ type Call struct {
 
 	s      *Server
 	params map[string]string
+	route  *Route // nil if the request was turned away
 }
 
 // Param returns a variable of the pattern.
@@ -250,15 +255,18 @@ func (s *Server) run(call *Call, handle func(*Call) Reply) (Reply, io.Reader) {
 	defer s.Unlock()
 	reply := handle(call)
 	if body, ok := reply.Body.(io.Reader); ok {
+		s.checkSpec(call, reply, nil)
 		return reply, body
 	}
 	if reply.Body == nil {
+		s.checkSpec(call, reply, nil)
 		return reply, http.NoBody
 	}
 	data, err := json.Marshal(reply.Body)
 	if err != nil {
 		s.T.Errorf("fake: %v", err)
 	}
+	s.checkSpec(call, reply, data)
 	// Some real answers start with a byte order mark, so all of these do.
 	return reply, strings.NewReader("\uFEFF" + string(data))
 }
@@ -281,6 +289,7 @@ func (s *Server) route(r *http.Request, body []byte) (*Call, func(*Call) Reply) 
 	if refusal, refused := s.check(call, route, path[len(s.prefix):apis]); refused {
 		return call, reply(refusal)
 	}
+	call.route = &route
 	return call, route.Handle
 }
 
