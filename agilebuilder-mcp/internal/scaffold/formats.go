@@ -1,0 +1,101 @@
+package scaffold
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"example.invalid/agile-mcp.git/agilebuilder-mcp/internal/ejs"
+)
+
+// maxYAMLBytes bounds the memory that checking takes.
+const maxYAMLBytes = 256 << 10
+
+// escapeFor returns how <%= %> escapes in a file. A path or a default has no name.
+func (j *job) escapeFor(name, source string) ejs.Escape {
+	if j.opts.AlwaysHTML {
+		return ejs.HTML
+	}
+	return escapeByType(name, source)
+}
+
+func escapeByType(name, source string) ejs.Escape {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".json", ".jsonc", ".json5", ".webmanifest", ".ipynb", ".code-workspace":
+		return ejs.JSON
+	case ".xml", ".html", ".htm", ".xhtml", ".svg", ".xsd", ".xsl", ".xslt", ".wsdl", ".xaml", ".plist", ".resx", ".nuspec",
+		".csproj", ".fsproj", ".vbproj", ".vcxproj", ".slnx", ".iml":
+		return ejs.HTML
+	}
+	// For names that other formats share, such as .config and .props.
+	if start := strings.TrimLeft(source, "\uFEFF \t\r\n"); strings.HasPrefix(start, "<?xml") || strings.HasPrefix(start, "<Project") {
+		return ejs.HTML
+	}
+	return ejs.Plain
+}
+
+// checkSyntax says how a rendered JSON or YAML file is broken, if it is.
+func checkSyntax(name, source, rendered string) (problem string) {
+	rendered = strings.TrimPrefix(rendered, "\uFEFF")
+	switch extension := strings.ToLower(path.Ext(name)); {
+	case extension == ".yaml" || extension == ".yml":
+		// A Helm or Jinja template was no YAML to begin with; ${{ }} is GitHub's, and is.
+		if len(rendered) <= maxYAMLBytes && !strings.Contains(strings.ReplaceAll(source, "${{", ""), "{{") {
+			return checkYAML(rendered)
+		}
+	case extension != ".json5" && escapeByType(name, "") == ejs.JSON:
+		lenient := extension == ".jsonc" || strings.Contains(name, "sconfig.") || strings.Contains(name, ".vscode/")
+		return checkJSON(rendered, lenient)
+	}
+	return ""
+}
+
+var (
+	stringOrComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|//.*|/\*(?s:.*?)\*/`) })
+	trailingComma   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`,(\s*[]}])`) })
+)
+
+// checkJSON allows comments, as many files named .json have them. Those files,
+// and lenient ones, may have trailing commas too.
+func checkJSON(text string, lenient bool) string {
+	if json.Valid([]byte(text)) {
+		return ""
+	}
+	text = stringOrComment().ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] == '"' {
+			return match
+		}
+		lenient = true
+		return strings.Repeat("\n", strings.Count(match, "\n"))
+	})
+	if lenient {
+		text = trailingComma().ReplaceAllString(text, "$1")
+	}
+	if e, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
+		return fmt.Sprintf("not valid JSON (line %d)", 1+strings.Count(text[:max(e.Offset-1, 0)], "\n"))
+	}
+	return ""
+}
+
+func checkYAML(text string) string {
+	for dec := yaml.NewDecoder(strings.NewReader(text)); ; {
+		switch err := dec.Decode(new(yaml.Node)); {
+		case errors.Is(err, io.EOF):
+			return ""
+		case err != nil:
+			// The rest of the message may quote a piece of a password.
+			var line int
+			if _, err := fmt.Sscanf(err.Error(), "yaml: line %d:", &line); err != nil {
+				return "not valid YAML"
+			}
+			return fmt.Sprintf("not valid YAML (line %d)", line)
+		}
+	}
+}
