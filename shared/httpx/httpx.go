@@ -198,7 +198,7 @@ func (c *Client) send(ctx context.Context, base Base, req Request, write bool) (
 	maps.Copy(r.Header, req.Header)
 	if base.Auth != nil && !req.Anonymous {
 		// The trace of a write must not see the requests that fetch a token.
-		header, err := base.Auth(untraced{ctx})
+		header, err := base.Auth(Untraced(ctx))
 		if err != nil {
 			return nil, fault.From(err)
 		}
@@ -232,6 +232,10 @@ func (c *Client) send(ctx context.Context, base Base, req Request, write bool) (
 	}
 	return resp, nil
 }
+
+// Untraced is the context for a request that only prepares another, so that
+// [Client.Write] does not take it for the write having been sent.
+func Untraced(ctx context.Context) context.Context { return untraced{ctx} }
 
 type untraced struct{ context.Context }
 
