@@ -109,3 +109,23 @@ func TestMissingSearchIsNotAnEmptyResult(t *testing.T) {
 	c.Fails(fault.Unavailable, "search", args{"action": "code", "text": "x"}).Has("Code Search extension").Lacks(azdotest.RawText)
 	c.Fails(fault.NotFound, "search", args{"action": "wiki", "text": "x", "project": "Nowhere"}).Has("project")
 }
+
+func TestOfficialExamples(t *testing.T) {
+	f := start(t, "")
+	f.Inject(func(r *azdotest.Request) azdotest.Fault {
+		if r.Method == http.MethodGet {
+			return azdotest.Status(http.StatusNotFound) // no example has the file's text
+		}
+		return nil
+	})
+	c := f.Serve(search.Tools, "")
+	for action, tc := range map[string]struct{ resource, file, want string }{
+		"code":       {"code", "Code", `"branch":"master","path":"/CodeSearchController.cs","matches":3`},
+		"work_items": {"workItem", "WorkItem", `"id":2,"type":"User Story","title":"Rest Api User Story","state":"Closed"`},
+		"wiki":       {"wiki", "Wiki", `"path":"/Hello world","snippets":["Hello world"]`},
+	} {
+		f.Replay("POST search/"+strings.ToLower(tc.resource)+"searchresults",
+			fmt.Sprintf("search/7.1/httpExamples/%sSearchResults/POST__%sSearchResults.json", tc.resource, tc.file))
+		c.OK("search", args{"action": action, "text": "x"}).Has(tc.want)
+	}
+}

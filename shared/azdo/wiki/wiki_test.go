@@ -154,3 +154,18 @@ func TestLostAnswerIsNotSentAgain(t *testing.T) {
 		t.Errorf("%d writes", writes)
 	}
 }
+
+func TestOfficialExamples(t *testing.T) {
+	const examples, pages = "wiki/7.1/httpExamples/", "wiki/wikis/{wiki}/pages"
+	s := azdotest.New(t, azdotest.Options{})
+	wikifake.New(s)
+	c := s.Serve(wiki.Tools, "")
+	s.Replay("GET wiki/wikis", examples+"wikis/GET_wikis_queryInProject.json")
+	c.OK("wiki_page", args{"action": "list_wikis"}).Has(`"name":"sampleCodeWiki","type":"codeWiki"`)
+	s.Replay("GET "+pages, examples+"pages/GET_wiki_page_JSON_withRecursionLevel.json")
+	c.OK("wiki_page", args{"action": "list"}).Has(`"wiki":"sampleProjectWiki"`, `"/SamplePage973"`)
+	s.Replay("GET "+pages, examples+"pages/GET_wiki_page_JSON_withContent.json")
+	page := mcptest.Decode[part](c.OK("wiki_page", args{"action": "get", "path": "/SamplePage973"}).Has("Wiki page content"))
+	s.Replay("PUT "+pages, examples+"pages/PUT_wiki_page_edit.json")
+	c.OK("wiki_page_write", args{"action": "update", "path": page.Path, "content": "x", "version": page.Version}).Has(`"version":"c14ea53e`)
+}
