@@ -34,6 +34,10 @@ type Server struct {
 	Indent bool
 	// ErrorText, if set, replaces the JSON form of a failure.
 	ErrorText func(*fault.Error) string
+	// Arrive, if set, notes in a request's context what [Stateful] tools have
+	// set. It sees the effect of every such call sent before the request, and
+	// of none sent after it, even if the client waits for no answer.
+	Arrive func(context.Context) context.Context
 }
 
 // Result is the outcome of one call, with every secret redacted.
@@ -65,6 +69,10 @@ func (s *Server) Lookup(name string) (Tool, error) {
 			WithHint("Check --read-only and the settings that enable it (see --help).")
 	}
 	return Tool{}, fault.New(fault.InvalidArgument, "Unknown tool %q.", fault.Clip(name)).WithHint("%s", fault.Suggest(name, names))
+}
+
+func (s *Server) isStateful(name string) bool {
+	return slices.ContainsFunc(s.Tools, func(t Tool) bool { return t.Name == name && t.effect == changesSession })
 }
 
 // Call runs a tool. Every call, from a client or the command line, comes here.

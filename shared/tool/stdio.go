@@ -32,7 +32,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	c := &connection{protocol: protocol, resources: s.Resources, out: out, inFlight: map[string]context.CancelFunc{}}
+	c := &connection{server: s, protocol: protocol, out: out, inFlight: map[string]context.CancelFunc{}}
 	// Reading cannot be interrupted, so it has a goroutine of its own.
 	lines := make(chan line)
 	go readLines(ctx, in, lines)
@@ -95,9 +95,9 @@ var idAtEnds = sync.OnceValue(func() *regexp.Regexp {
 })
 
 type connection struct {
-	protocol  *server.MCPServer
-	resources *Resources
-	requests  sync.WaitGroup
+	server   *Server
+	protocol *server.MCPServer
+	requests sync.WaitGroup
 
 	writing sync.Mutex
 	out     io.Writer
@@ -114,6 +114,7 @@ type envelope struct {
 	Error  json.RawMessage `json:"error"`
 	Params struct {
 		RequestID json.RawMessage `json:"requestId"`
+		Name      string          `json:"name"`
 		URI       string          `json:"uri"`
 		Meta      struct {
 			ProgressToken json.RawMessage `json:"progressToken"`
@@ -179,9 +180,14 @@ func (c *connection) start(parent context.Context, e envelope, message []byte) {
 		cancel()
 		c.refuse(e.ID, rpcError{Code: mcp.INTERNAL_ERROR, Message: "Too many requests are in flight."})
 	default:
+		if c.server.Arrive != nil {
+			ctx = c.server.Arrive(ctx)
+		}
+		done := make(chan struct{})
 		c.requests.Go(func() {
 			defer cancel()
 			answer := c.answer(ctx, e, message)
+			close(done)
 			c.mu.Lock()
 			delete(c.inFlight, key)
 			c.mu.Unlock()
@@ -189,6 +195,9 @@ func (c *connection) start(parent context.Context, e envelope, message []byte) {
 				c.send(answer)
 			}
 		})
+		if e.Method == mcp.MethodToolsCall && c.server.isStateful(e.Params.Name) {
+			<-done // the next request must see its effect
+		}
 	}
 }
 
@@ -197,7 +206,7 @@ func usableID(id json.RawMessage) bool {
 }
 
 func (c *connection) answer(ctx context.Context, e envelope, message []byte) any {
-	resources, err := c.resources.forRequest(ctx, e.Method, e.Params.URI)
+	resources, err := c.server.Resources.forRequest(ctx, e.Method, e.Params.URI)
 	if err != nil {
 		return errorMessage(e.ID, protocolError(ctx, err))
 	}

@@ -91,7 +91,7 @@ func Destructive[A, R any](name, description string, fn Func[A, R]) Tool {
 }
 
 // Stateful returns a tool that changes only this process's memory, and so
-// stays in read-only mode.
+// stays in read-only mode. It must not block: later requests wait for it.
 func Stateful[A, R any](name, description string, fn Func[A, R]) Tool {
 	return Tool{Name: name, Description: description, effect: changesSession, actions: []Action{On("", "", fn)}}
 }
