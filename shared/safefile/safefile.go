@@ -4,7 +4,6 @@ package safefile
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -17,23 +16,14 @@ import (
 // new one gets perm. If check is not nil it runs just before the rename, and
 // can call the change off by returning an error.
 //
+// The caller must hold the file's [Lock]. So the temporary file can have a
+// fixed name, and one that a killed process left goes with the next write.
 // A link is replaced, not followed: resolve it first.
-func Replace(root *os.Root, name string, data []byte, perm fs.FileMode, check func() error) error {
-	return replace(root, name, name+"."+rand.Text()[:8]+".tmp", data, perm, check)
-}
-
-// ReplaceLocked is [Replace] for a caller that holds the file's [Lock]. Its
-// temporary file has a fixed name, so one that a killed process left is
-// removed by the next write.
-func ReplaceLocked(root *os.Root, name string, data []byte, perm fs.FileMode, check func() error) error {
+func Replace(root *os.Root, name, data string, perm fs.FileMode, check func() error) (err error) {
 	temp := name + ".lock.tmp"
 	if err := root.Remove(temp); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return replace(root, name, temp, data, perm, check)
-}
-
-func replace(root *os.Root, name, temp string, data []byte, perm fs.FileMode, check func() error) (err error) {
 	f, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
@@ -46,7 +36,7 @@ func replace(root *os.Root, name, temp string, data []byte, perm fs.FileMode, ch
 	if old, err := root.Stat(name); err == nil {
 		_ = f.Chmod(old.Mode().Perm()) // some file systems have no modes
 	}
-	_, err = f.Write(data)
+	_, err = f.WriteString(data)
 	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
 		return err
 	}
@@ -103,7 +93,7 @@ func Update(ctx context.Context, path string, edit func(old []byte) ([]byte, err
 	if err != nil || data == nil {
 		return err
 	}
-	return ReplaceLocked(root, name, data, 0o600, nil)
+	return Replace(root, name, string(data), 0o600, nil)
 }
 
 // Retry repeats op for up to two seconds while Windows refuses it because

@@ -51,11 +51,11 @@ func TestReplace(t *testing.T) {
 	if err := errors.Join(root.WriteFile("f", []byte("old"), 0o640), root.WriteFile("f.lock.tmp", nil, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	if err := safefile.ReplaceLocked(root, "f", []byte("new"), 0o600, nil); err != nil {
+	if err := safefile.Replace(root, "f", "new", 0o600, nil); err != nil {
 		t.Fatal(err)
 	}
 	stop := errors.New("changed meanwhile")
-	if err := safefile.Replace(root, "f", []byte("newer"), 0o600, func() error { return stop }); !errors.Is(err, stop) {
+	if err := safefile.Replace(root, "f", "newer", 0o600, func() error { return stop }); !errors.Is(err, stop) {
 		t.Errorf("got %v", err)
 	}
 	wantOnly(t, root.Name(), "f", "new")
@@ -72,7 +72,7 @@ func TestReplaceWaitsForAReader(t *testing.T) {
 	}
 	defer held.Close()
 	attempts := 0
-	err = safefile.Replace(root, "f", []byte("new"), 0o600, func() error {
+	err = safefile.Replace(root, "f", "new", 0o600, func() error {
 		if attempts++; attempts == 3 {
 			return held.Close()
 		}

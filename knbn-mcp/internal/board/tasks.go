@@ -1,0 +1,187 @@
+package board
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.invalid/agile-mcp.git/shared/fault"
+)
+
+// MaxID is the highest task id that every reader holds exactly.
+const MaxID = min(1<<53, 1<<(strconv.IntSize-1)) - 2
+
+// TaskChange holds new values for a task.
+type TaskChange struct {
+	Title                 *string
+	Description           Change[string]
+	Column, Sprint        Change[string]
+	Assignee, Due         Change[string]
+	Priority, StoryPoints Change[float64]
+	Labels                Change[[]string]
+	Parent                Change[int]
+	DependsOn             Change[[]int]
+}
+
+// CreateTasks adds tasks with the ids from NextID upwards, by which they may
+// also refer to each other.
+func (d *Draft) CreateTasks(changes ...TaskChange) ([]*Task, error) {
+	if d.NextID > MaxID-len(changes) {
+		return nil, fault.New(fault.Conflict, "The board has run out of task ids.").WithHint("Lower metadata.nextId, and any huge task id, in the file.")
+	}
+	first, stamp := len(d.Tasks), Timestamp(d.now)
+	for range changes {
+		d.Tasks = append(d.Tasks, &Task{ID: d.NextID, Description: new(""), Dates: TaskDates{Created: stamp, Updated: stamp}})
+		d.NextID++
+	}
+	for i, c := range changes {
+		if err := d.apply(c, d.Tasks[first+i]); err != nil {
+			return nil, among(len(changes), fmt.Sprintf("tasks[%d]", i), err)
+		}
+	}
+	return d.Tasks[first:], d.refuseCycles(d.Tasks[first:])
+}
+
+// UpdateTasks changes tasks by id. Cycles are judged once all have changed.
+func (d *Draft) UpdateTasks(changes map[int]TaskChange) ([]*Task, error) {
+	var updated []*Task
+	for _, id := range slices.Sorted(maps.Keys(changes)) {
+		old, err := d.Task(id)
+		if err != nil {
+			return nil, err
+		}
+		t := *old
+		if err := d.apply(changes[id], &t); err != nil {
+			return nil, among(len(changes), fmt.Sprintf("Task %d", id), err)
+		}
+		updated = append(updated, d.put(d.index(id), t))
+	}
+	return updated, d.refuseCycles(updated)
+}
+
+// among says which of several tasks an error is about.
+func among(count int, which string, err error) error {
+	e := *fault.From(err)
+	if count > 1 {
+		e.Message = which + ": " + e.Message
+	}
+	return &e
+}
+
+// apply checks only values that differ from the task's own, so that what a
+// hand edit has broken can be sent back unchanged.
+func (d *Draft) apply(c TaskChange, t *Task) (err error) {
+	if c.Title != nil {
+		if strings.TrimSpace(*c.Title) == "" {
+			return invalid("A task's title must not be empty.").WithHint("Give a title.")
+		}
+		t.Title = *c.Title
+	}
+	c.Description.apply(&t.Description)
+	c.Priority.apply(&t.Priority)
+	c.StoryPoints.apply(&t.StoryPoints)
+	applyWord(c.Assignee, &t.Assignee)
+	if name := c.Column.value(); c.Column.Given && name != t.Column {
+		if t.Column, err = d.columnFor(name); err != nil {
+			return err
+		}
+	}
+	if name := c.Sprint.value(); c.Sprint.Given && name != t.Sprint {
+		if t.Sprint, err = d.sprintFor(name); err != nil {
+			return err
+		}
+	}
+	if c.Labels.Given && !slices.Equal(c.Labels.value(), t.Labels) {
+		if t.Labels, err = d.labelsFor(c.Labels.value(), t.Labels); err != nil {
+			return err
+		}
+	}
+	if err := applyDate(c.Due, "due", &t.Due); err != nil {
+		return err
+	}
+	old := *t
+	c.Parent.apply(&t.Parent)
+	if ids := c.DependsOn.value(); c.DependsOn.Given && !slices.Equal(ids, t.DependsOn) {
+		if t.DependsOn = distinct(ids); len(ids) == 0 {
+			t.DependsOn = nil
+		}
+	}
+	for _, r := range relations {
+		for _, id := range r.added(&old, t) {
+			if d.index(id) < 0 {
+				return fault.New(fault.NotFound, "Task with ID %d, given in %s, not found on the board.", id, r.field).WithHint("list_tasks gives the ids.")
+			}
+		}
+	}
+	return nil
+}
+
+// put dates t and stores it in place of the task at i, if they differ.
+func (d *Draft) put(i int, t Task) *Task {
+	if old := d.Tasks[i]; !reflect.DeepEqual(&t, old) {
+		t.Dates.Updated = Timestamp(d.now)
+		if t.Column != old.Column && t.Column != "" {
+			t.Dates.Moved = t.Dates.Updated
+		}
+		d.Tasks[i] = &t
+	}
+	return d.Tasks[i]
+}
+
+// AddNote appends a note to a task.
+func (d *Draft) AddNote(id int, author, text string) (Note, error) {
+	old, err := d.Task(id)
+	if err != nil {
+		return Note{}, err
+	}
+	t, note := *old, Note{Date: Timestamp(d.now), Author: strings.TrimSpace(author), Text: text}
+	t.Notes = append(slices.Clip(t.Notes), note)
+	d.put(d.index(id), t)
+	return note, nil
+}
+
+// DeleteTask removes a task and the references to it. It returns the task and
+// the ids of those that referred to it.
+func (d *Draft) DeleteTask(id int) (deleted *Task, unlinked []int, err error) {
+	if deleted, err = d.Task(id); err != nil {
+		return nil, nil, err
+	}
+	at := d.index(id)
+	d.Tasks = slices.Delete(d.Tasks, at, at+1)
+	for i, old := range d.Tasks {
+		child, dependent := old.Parent != nil && *old.Parent == id, slices.Contains(old.DependsOn, id)
+		if !child && !dependent {
+			continue
+		}
+		t := *old
+		if child {
+			t.Parent = nil
+		}
+		if t.DependsOn = slices.DeleteFunc(slices.Clone(t.DependsOn), func(other int) bool { return other == id }); len(t.DependsOn) == 0 {
+			t.DependsOn = nil
+		}
+		unlinked = append(unlinked, d.put(i, t).ID)
+	}
+	return deleted, unlinked, nil
+}
+
+// Claim assigns a ready task that has no assignee: the one with that id, or
+// the best if id is nil. If there is none to claim, it says why.
+func (d *Draft) Claim(assignee string, id *int) (claimed *Task, whyNot string, err error) {
+	p := d.Plan(d.now)
+	var t *Task
+	if id == nil {
+		t, whyNot = p.best()
+	} else if t, err = d.Task(*id); err == nil {
+		whyNot = p.obstacle(t)
+	}
+	if err != nil || whyNot != "" {
+		return nil, whyNot, err
+	}
+	assigned := *t
+	assigned.Assignee = strings.TrimSpace(assignee)
+	return d.put(d.index(t.ID), assigned), "", nil
+}

@@ -1,0 +1,299 @@
+package boardfile
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+
+	"example.invalid/agile-mcp.git/knbn-mcp/internal/board"
+	"example.invalid/agile-mcp.git/knbn-mcp/internal/boardfile/splice"
+)
+
+// taskChange has no before for a new task, and no after for a deleted one.
+type taskChange struct{ before, after *board.Task }
+
+// changedTasks compares two lists that are in order of id.
+func changedTasks(before, after []*board.Task) (changes []taskChange) {
+	for len(before) > 0 || len(after) > 0 {
+		var c taskChange
+		switch {
+		case len(before) > 0 && len(after) > 0 && (before[0] == after[0] || before[0].ID == after[0].ID):
+			c, before, after = taskChange{before[0], after[0]}, before[1:], after[1:]
+		case len(after) == 0 || len(before) > 0 && before[0].ID < after[0].ID:
+			c.before, before = before[0], before[1:]
+		default:
+			c.after, after = after[0], after[1:]
+		}
+		if c.before != c.after {
+			changes = append(changes, c)
+		}
+	}
+	return changes
+}
+
+// writeBoard changes the nodes whose values differ, and no others.
+func writeBoard(root *splice.Node, before, after *board.Header, changes []taskChange, stamp string) {
+	if before.Name != after.Name {
+		root.Set("name", splice.String(after.Name))
+	}
+	if differs(before.Description, after.Description) {
+		root.SetAfter("description", optionalText(after.Description), "name")
+	}
+	writeItems(root, "columns", "description", before.Columns, after.Columns, columnItem)
+	writeItems(root, "labels", "columns", before.Labels, after.Labels, labelItem)
+	cameOrWent := writeTasks(root, changes)
+	writeItems(root, "sprints", "tasks", before.Sprints, after.Sprints, sprintItem)
+
+	// A stale nextId is mended only when it matters, to keep other diffs small.
+	if id, _ := readID(root.Get("metadata").Get("nextId"), 0); cameOrWent && id != after.NextID {
+		root.Open("metadata", splice.Mapping).Set("nextId", splice.Number(after.NextID))
+	}
+	// KnBn's own programs take no other spelling.
+	if v := root.Get("metadata").Get("version"); !v.IsString() || v.Text() != board.Version {
+		root.Open("metadata", splice.Mapping).Set("version", splice.String(board.Version))
+	}
+	if differs(before.DoneColumns, after.DoneColumns) {
+		writeList(root.Open("metadata", splice.Mapping), "doneColumns", after.DoneColumns, readName, splice.String)
+	}
+	dates := root.Open("dates", splice.Mapping)
+	if isUnset(dates.Get("created")) {
+		dates.Set("created", splice.String(stamp))
+	}
+	dates.Set("updated", splice.String(stamp))
+	dates.Set("saved", splice.String(stamp))
+}
+
+func differs[T any](a, b T) bool { return !reflect.DeepEqual(a, b) }
+
+// These return nil for a value that is unset, which removes its key: KnBn's
+// own programs fail on a null.
+
+func text(s string) *splice.Node {
+	if s == "" {
+		return nil
+	}
+	return splice.String(s)
+}
+
+func optionalText(s *string) *splice.Node {
+	if s == nil {
+		return nil
+	}
+	return splice.String(*s)
+}
+
+func number[N int | float64](n *N) *splice.Node {
+	if n == nil {
+		return nil
+	}
+	return splice.Number(*n)
+}
+
+func writeField[T any](m *splice.Node, key string, before, after T, node func(T) *splice.Node) {
+	if differs(before, after) {
+		m.Set(key, node(after))
+	}
+}
+
+func writeDate(m *splice.Node, key, before, after string) {
+	if before != after {
+		m.Open("dates", splice.Mapping).Set(key, text(after))
+	}
+}
+
+func writeTasks(root *splice.Node, changes []taskChange) (cameOrWent bool) {
+	if len(changes) == 0 {
+		return false
+	}
+	tasks := root.Open("tasks", splice.Mapping)
+	keys := map[int]string{}
+	for key := range tasks.Pairs() {
+		if id, ok := parseID(key.Text()); ok {
+			keys[id] = key.Text()
+		}
+	}
+	for _, c := range changes {
+		switch {
+		case c.after == nil:
+			tasks.Set(keys[c.before.ID], nil)
+		case c.before == nil:
+			n := splice.Empty(splice.Mapping)
+			n.Add("id", splice.Number(c.after.ID))
+			writeTask(n, &board.Task{}, c.after)
+			tasks.Add(strconv.Itoa(c.after.ID), n)
+		default:
+			writeTask(tasks.Open(keys[c.before.ID], splice.Mapping), c.before, c.after)
+		}
+		cameOrWent = cameOrWent || c.before == nil || c.after == nil
+	}
+	return cameOrWent
+}
+
+func writeTask(n *splice.Node, before, after *board.Task) {
+	writeField(n, "title", before.Title, after.Title, splice.String)
+	writeField(n, "description", before.Description, after.Description, optionalText)
+	if before.Column != after.Column {
+		if columnKey(n) == "status" {
+			n.SetAfter("column", splice.String(after.Column), "status")
+			n.Set("status", nil)
+		}
+		if n.Set("column", text(after.Column)); columnKey(n) == "status" {
+			n.Set("column", splice.String("")) // or the status would be read in its place
+		}
+	}
+	if differs(before.Labels, after.Labels) {
+		writeList(n, "labels", after.Labels, readName, splice.String)
+	}
+	writeField(n, "sprint", before.Sprint, after.Sprint, text)
+	writeField(n, "storyPoints", before.StoryPoints, after.StoryPoints, number)
+	writeField(n, "priority", before.Priority, after.Priority, number)
+	writeField(n, "assignee", before.Assignee, after.Assignee, text)
+	writeField(n, "due", before.Due, after.Due, text)
+	writeField(n, "parent", before.Parent, after.Parent, number)
+	if differs(before.DependsOn, after.DependsOn) {
+		writeList(n, "dependsOn", after.DependsOn, readID, splice.Number)
+	}
+	for _, note := range after.Notes[len(before.Notes):] {
+		item := splice.Empty(splice.Mapping)
+		item.Set("date", text(note.Date))
+		item.Set("author", text(note.Author))
+		item.Set("text", text(note.Text))
+		notes := openList(n, "notes", "")
+		notes.SetItems(append(notes.Items(), item))
+	}
+	if before.Dates != after.Dates {
+		// An early task gets its creation date where KnBn now looks for it.
+		writeDate(n, "created", n.Get("dates").Get("created").Text(), after.Dates.Created)
+		writeDate(n, "updated", before.Dates.Updated, after.Dates.Updated)
+		writeDate(n, "moved", before.Dates.Moved, after.Dates.Moved)
+	}
+}
+
+// openList is Open for a list that may be written as its only item. A new key
+// goes after the one named.
+func openList(m *splice.Node, key, after string) *splice.Node {
+	if n := m.Get(key); n.Kind() != splice.Sequence {
+		list := splice.Empty(splice.Sequence)
+		if !isUnset(n) {
+			list.SetItems([]*splice.Node{n.Copy()})
+		}
+		m.SetAfter(key, list, after)
+	}
+	return m.Open(key, splice.Sequence)
+}
+
+// writeList gives a list these values. Items that stay keep their text, one
+// that takes another's place keeps that one's comment, and those that cannot be
+// read are kept at the end. An empty list is removed if values is nil.
+func writeList[T comparable](m *splice.Node, key string, values []T, read func(*splice.Node, board.Origin) (T, bool), node func(T) *splice.Node) {
+	list := openList(m, key, "")
+	spare := map[T][]*splice.Node{}
+	var unread []*splice.Node
+	for i, item := range list.Items() {
+		v, ok := read(item, 0)
+		if !ok {
+			unread = append(unread, item)
+			continue
+		}
+		if len(values) == len(list.Items()) && !slices.Contains(values, v) {
+			v, item = values[i], node(values[i])
+			list.SetItem(i, item)
+		}
+		spare[v] = append(spare[v], item)
+	}
+	items := make([]*splice.Node, len(values))
+	for i, v := range values {
+		if len(spare[v]) > 0 {
+			items[i], spare[v] = spare[v][0], spare[v][1:]
+		} else {
+			items[i] = node(v)
+		}
+	}
+	if list.SetItems(append(items, unread...)); values == nil && unread == nil {
+		m.Set(key, nil)
+	}
+}
+
+// itemKind is how a column, label or sprint is written.
+type itemKind[T any] struct {
+	origin func(T) board.Origin
+	write  func(n *splice.Node, before, after T)
+}
+
+var (
+	columnItem = itemKind[board.Column]{
+		func(c board.Column) board.Origin { return c.Origin },
+		func(n *splice.Node, before, after board.Column) { writeField(n, "name", before.Name, after.Name, text) },
+	}
+	labelItem = itemKind[board.Label]{
+		func(l board.Label) board.Origin { return l.Origin },
+		func(n *splice.Node, before, after board.Label) {
+			writeField(n, "name", before.Name, after.Name, text)
+			writeField(n, "color", before.Color, after.Color, text)
+		},
+	}
+	sprintItem = itemKind[board.Sprint]{
+		func(s board.Sprint) board.Origin { return s.Origin },
+		func(n *splice.Node, before, after board.Sprint) {
+			writeField(n, "name", before.Name, after.Name, text)
+			writeField(n, "description", before.Description, after.Description, optionalText)
+			writeField(n, "capacity", before.Capacity, after.Capacity, number)
+			writeDate(n, "created", before.Dates.Created, after.Dates.Created)
+			writeDate(n, "starts", before.Dates.Starts, after.Dates.Starts)
+			writeDate(n, "ends", before.Dates.Ends, after.Dates.Ends)
+		},
+	}
+)
+
+// writeItems changes the list under key, which if new goes after the one named.
+func writeItems[T any](root *splice.Node, key, afterKey string, before, after []T, kind itemKind[T]) {
+	if !differs(before, after) {
+		return
+	}
+	list := openList(root, key, afterKey)
+	was := map[board.Origin]T{}
+	for _, item := range before {
+		was[kind.origin(item)] = item
+	}
+	var items []*splice.Node
+	for _, item := range after {
+		var zero T
+		i, n := int(kind.origin(item))-1, splice.Empty(splice.Mapping)
+		switch old := was[kind.origin(item)]; {
+		case i < 0:
+			kind.write(n, zero, item)
+		case !differs(old, item):
+			n = list.Items()[i]
+		case list.Items()[i].Kind() == splice.Mapping:
+			n = list.OpenItem(i)
+			kind.write(n, old, item)
+		default: // a bare name
+			kind.write(n, zero, item)
+			list.SetItem(i, n)
+		}
+		items = append(items, n)
+	}
+	// Changing one item gives those that were aliases of it nodes of their own.
+	current := list.Items()
+	for at, item := range after {
+		if origin := kind.origin(item); origin > 0 {
+			items[at] = current[origin-1]
+		}
+	}
+	for i, n := range current {
+		if _, read := was[board.Origin(i+1)]; !read {
+			items = append(items, n)
+		}
+	}
+	list.SetItems(items)
+}
+
+// newText returns the file of a new board, laid out as KnBn lays out its own.
+func newText(b *board.Board) (string, error) {
+	doc, err := splice.Parse("name: ''\ndescription: ''\ncolumns: []\ntasks: {}\nmetadata:\n  nextId: 1\n")
+	if err != nil {
+		return "", err
+	}
+	writeBoard(doc.Root, &board.Header{}, &b.Header, nil, b.Dates.Created)
+	return doc.Text()
+}

@@ -1,0 +1,142 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strconv"
+
+	"example.invalid/agile-mcp.git/knbn-mcp/internal/board"
+	"example.invalid/agile-mcp.git/shared/tool"
+)
+
+const (
+	pageTasks = 50
+	pageBytes = 28 << 10
+)
+
+type boardRow struct {
+	Filename  string `json:"filename"`
+	BoardName string `json:"boardName"`
+	Error     string `json:"error,omitempty"`
+}
+
+type boardsResult struct {
+	Boards []boardRow `json:"boards"`
+}
+
+func (t *Tools) listBoards(context.Context, struct{}) (r boardsResult, err error) {
+	_, names, err := t.boards.List()
+	for _, name := range names {
+		if b, err := t.boards.Load(name); err != nil {
+			r.Boards = append(r.Boards, boardRow{name, " -- Error loading board -- ", err.Error()})
+		} else {
+			r.Boards = append(r.Boards, boardRow{Filename: name, BoardName: cmp.Or(b.Name, " -- No Name -- ")})
+		}
+	}
+	return r, err
+}
+
+type boardView struct {
+	Name        string                 `json:"name"`
+	Description *string                `json:"description,omitempty"`
+	Columns     []board.Column         `json:"columns"`
+	Tasks       map[string]*board.Task `json:"tasks"`
+	Labels      []board.Label          `json:"labels,omitzero"`
+	Sprints     []sprintRow            `json:"sprints,omitzero"`
+	Metadata    metadata               `json:"metadata"`
+	Dates       board.Dates            `json:"dates"`
+}
+
+type metadata struct {
+	NextID      int      `json:"nextId"`
+	Version     string   `json:"version"`
+	DoneColumns []string `json:"doneColumns,omitempty"`
+}
+
+func (t *Tools) view(b *board.Board, tasks []*board.Task) boardView {
+	return boardView{
+		Name: b.Name, Description: b.Description, Columns: b.Columns, Tasks: byID(tasks), Labels: b.Labels, Sprints: t.sprintRows(b.Sprints),
+		Metadata: metadata{b.NextID, board.Version, b.DoneColumns}, Dates: b.Dates,
+	}
+}
+
+func byID(tasks []*board.Task) map[string]*board.Task {
+	m := make(map[string]*board.Task, len(tasks))
+	for _, t := range tasks {
+		m[strconv.Itoa(t.ID)] = t
+	}
+	return m
+}
+
+type boardResult struct {
+	Board      boardView `json:"board"`
+	TotalCount int       `json:"totalCount,omitempty"`
+	NextOffset int       `json:"nextOffset,omitempty"`
+	Message    string    `json:"message,omitempty"`
+}
+
+func (t *Tools) getBoard(_ context.Context, a boardArg) (boardResult, error) {
+	b, err := t.boards.Load(a.Filename)
+	if err != nil {
+		return boardResult{}, err
+	}
+	rest, err := tool.Marshal(t.view(b.Board, nil))
+	n := fitting(b.Tasks, pageBytes-len(rest))
+	r := boardResult{Board: t.view(b.Board, b.Tasks[:n])}
+	if n < len(b.Tasks) {
+		r.TotalCount, r.NextOffset = len(b.Tasks), n
+		r.Message = fmt.Sprintf("The first %d of %d tasks are shown. Call list_tasks with offset %d for the rest.", n, len(b.Tasks), n)
+	}
+	return r, err
+}
+
+type createBoardArgs struct {
+	Name        string  `json:"name" min:"0"`
+	Description *string `json:"description,omitempty"`
+	Filename    string  `json:"filename,omitempty" desc:"Default: the name, as in my-board.knbn"`
+}
+
+type createBoardResult struct {
+	Filename string    `json:"filename"`
+	Board    boardView `json:"board"`
+	Message  string    `json:"message"`
+}
+
+func (t *Tools) createBoard(ctx context.Context, a createBoardArgs) (createBoardResult, error) {
+	name, b, err := t.boards.Create(ctx, a.Filename, a.Name, a.Description)
+	if err != nil {
+		return createBoardResult{}, err
+	}
+	name = filepath.ToSlash(name)
+	return createBoardResult{name, t.view(b, nil), fmt.Sprintf("Board '%s' created successfully in %s", a.Name, name)}, nil
+}
+
+type updateBoardArgs struct {
+	Name        *string                 `json:"name,omitempty"`
+	Description tool.Nullable[string]   `json:"description,omitzero"`
+	DoneColumns tool.Nullable[[]string] `json:"doneColumns,omitzero" desc:"Columns that mean done; null for the last one"`
+	boardArg
+}
+
+type updateBoardResult struct {
+	Name        string   `json:"name"`
+	Description *string  `json:"description,omitempty"`
+	DoneColumns []string `json:"doneColumns"`
+	ack
+}
+
+func (t *Tools) updateBoard(ctx context.Context, a updateBoardArgs) (updateBoardResult, error) {
+	if a.Name == nil && !a.Description.Given && !a.DoneColumns.Given {
+		return updateBoardResult{}, errNoUpdates
+	}
+	b, done, err := t.edit(ctx, a.boardArg, func(d *board.Draft) (string, error) {
+		err := d.Update(a.Name, change(a.Description), change(a.DoneColumns))
+		return fmt.Sprintf("Board '%s' updated successfully", d.Name), err
+	})
+	if err != nil {
+		return updateBoardResult{}, err
+	}
+	return updateBoardResult{b.Name, b.Description, b.Done(), done}, nil
+}

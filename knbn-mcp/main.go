@@ -1,0 +1,72 @@
+// Command knbn-mcp is an MCP server for KnBn kanban boards. Its manual is
+// docs/knbn-mcp.md.
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"example.invalid/agile-mcp.git/knbn-mcp/internal/boardfile"
+	"example.invalid/agile-mcp.git/knbn-mcp/internal/show"
+	"example.invalid/agile-mcp.git/knbn-mcp/internal/tools"
+	"example.invalid/agile-mcp.git/shared/app"
+	"example.invalid/agile-mcp.git/shared/fault"
+	"example.invalid/agile-mcp.git/shared/tool"
+)
+
+type settings struct {
+	Dir string `flag:"dir" env:"KNBN_DIR" default:"." is:"path" desc:"Folder of the boards"`
+}
+
+func main() {
+	app.App[settings]{
+		Name:     "knbn-mcp",
+		Summary:  "Plan and work from KnBn kanban boards.",
+		Server:   func(env app.Env[settings]) (*tool.Server, error) { return tools.Server(store(env)), nil },
+		Doctor:   doctor,
+		Commands: func(load app.Loader[settings]) []*cobra.Command { return []*cobra.Command{showCommand(load)} },
+	}.Main()
+}
+
+func store(env app.Env[settings]) *boardfile.Store {
+	return boardfile.New(env.Settings.Dir, env.ReadOnly)
+}
+
+func doctor(_ context.Context, env app.Env[settings], r *app.Report) {
+	boards := store(env)
+	dir, names, err := boards.List()
+	if !r.Check("folder", dir, err) {
+		return
+	}
+	if len(names) == 0 {
+		r.Warn("boards", "there are none", "Make one with create_board, or check --dir.")
+	}
+	for _, name := range names {
+		checkBoard(r, boards, name)
+	}
+}
+
+func checkBoard(r *app.Report, boards *boardfile.Store, filename string) {
+	name := show.Printable(filename)
+	b, err := boards.Load(filename)
+	if err != nil {
+		e := *fault.From(err)
+		e.Message = show.Printable(e.Message)
+		r.Fail(name, &e)
+		return
+	}
+	r.OK(name, "format %s, %d tasks", b.FileVersion, len(b.Tasks))
+	if b.FileVersion == boardfile.OldVersion {
+		r.Warn(name, "the first edit will migrate it, with a backup", "To do that now, call migrate.")
+	}
+	const shown = 50
+	problems := b.Plan(boards.Now()).Problems()
+	for _, problem := range problems[:min(len(problems), shown)] {
+		r.Warn(name, problem, "")
+	}
+	if len(problems) > shown {
+		r.Warn(name, fmt.Sprintf("%d more problems", len(problems)-shown), "")
+	}
+}
