@@ -1,10 +1,98 @@
-// Package pipelines is a toolset.
+// Package pipelines is the toolset for pipelines, their builds and their logs.
+//
+// A pipeline or a build counts as the repository that it builds. The service
+// calls a pipeline a definition, and a build also a run.
 package pipelines
 
 import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
 	"example.invalid/agile-mcp.git/shared/azdo"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/brief"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/builds"
 	"example.invalid/agile-mcp.git/shared/tool"
 )
 
 // Tools returns the toolset.
-func Tools(*azdo.Client) []tool.Tool { return nil }
+func Tools(c *azdo.Client) []tool.Tool {
+	t := tools{c}
+	return []tool.Tool{
+		tool.ReadActions("pipelines_build", "Read pipelines, builds and logs. To learn why a build failed, diagnose it. An id may be a URL.",
+			tool.On("diagnose", "failed steps, errors, tests and log lines", t.diagnose),
+			tool.On("list", "newest first", t.list),
+			tool.On("get", "with each step's logId", t.get),
+			tool.On("log", "", t.log),
+			tool.On("list_artifacts", "", t.listArtifacts),
+			tool.On("list_pipelines", "", t.listPipelines)),
+		tool.DestructiveActions("pipelines_build_write", "Run a pipeline, cancel a build or retry a stage. A pipeline may deploy.",
+			tool.On("run", "", t.run),
+			tool.On("cancel", "", t.cancel),
+			tool.On("retry", "", t.retry)),
+	}
+}
+
+type tools struct{ *azdo.Client }
+
+type buildArg struct {
+	azdo.ProjectArg
+	BuildID azdo.Ref `json:"buildId"`
+}
+
+func (t tools) build(ctx context.Context, a buildArg) (builds.Build, error) {
+	return builds.Get(ctx, t.Client, a.Project, a.BuildID)
+}
+
+type buildRow struct {
+	ID         int    `json:"id"`
+	Number     string `json:"number,omitempty"`
+	Pipeline   string `json:"pipeline,omitempty"`
+	PipelineID int    `json:"pipelineId,omitempty"`
+	// Status is the result, once there is one.
+	Status  string `json:"status"`
+	Branch  string `json:"branch,omitempty"`
+	Commit  string `json:"commit,omitempty"`
+	Reason  string `json:"reason,omitempty"`
+	By      string `json:"by,omitempty"`
+	Queued  string `json:"queued,omitempty"`
+	Seconds int    `json:"seconds,omitempty"`
+	URL     string `json:"url"`
+}
+
+func (t tools) row(b builds.Build) buildRow {
+	return buildRow{
+		ID: b.ID, Number: b.Number, Pipeline: b.Definition.Name, PipelineID: b.Definition.ID, Status: status(b.Status, b.Result),
+		Branch: strings.TrimPrefix(b.Branch, "refs/heads/"), Commit: b.Commit, Reason: b.Reason, By: b.RequestedFor.DisplayName,
+		Queued: brief.Time(b.QueueTime), Seconds: seconds(b.StartTime, b.FinishTime),
+		URL: builds.Link(t.Client, cmp.Or(b.Project.Name, b.Project.ID), b.ID),
+	}
+}
+
+const completed = "completed"
+
+// status ignores the result that a retried build keeps from its last attempt.
+func status(state, result string) string {
+	if state == completed {
+		return cmp.Or(result, state)
+	}
+	return state
+}
+
+func seconds(start, finish string) int {
+	from, errFrom := time.Parse(time.RFC3339, start)
+	to, errTo := time.Parse(time.RFC3339, finish)
+	if errFrom != nil || errTo != nil {
+		return 0
+	}
+	return max(0, int(to.Sub(from).Round(time.Second).Seconds()))
+}
+
+// refName completes a branch's name, and leaves a tag's or pull request's ref as it is.
+func refName(branch string) string {
+	if branch = strings.TrimSpace(branch); branch == "" || strings.HasPrefix(branch, "refs/") {
+		return branch
+	}
+	return "refs/heads/" + branch
+}

@@ -1,0 +1,63 @@
+// Package brief keeps the parts of a result short.
+package brief
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"example.invalid/agile-mcp.git/shared/fault"
+)
+
+// Text cuts s to at most limit bytes and an ellipsis.
+func Text(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	// Half a secret would no longer be recognized on its way out.
+	if s = fault.Redact(s); len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit], "") + "…"
+}
+
+// Size is at least the number of bytes that v takes in a result.
+func Size(v any) int {
+	data, _ := json.Marshal(v) // results are plain data
+	return len(data)
+}
+
+// Fit returns the first rows that fit in a budget of bytes, and at least one.
+func Fit[T any](rows []T, budget int) []T {
+	for i, row := range rows {
+		if budget -= Size(row) + len(","); budget < 0 && i > 0 {
+			return rows[:i]
+		}
+	}
+	return rows
+}
+
+// Page returns at most limit rows from skip on, and the next page's skip or 0.
+func Page[T any](rows []T, skip, limit int) (page []T, nextSkip int) {
+	page = rows[min(skip, len(rows)):]
+	if len(page) > limit {
+		return page[:limit], skip + limit
+	}
+	return page, 0
+}
+
+// Time drops the fraction from one of the service's times. It gives "" for the
+// zone-less year 1 that stands for never.
+func Time(s string) string {
+	t, err := time.Parse(time.RFC3339, s)
+	if err != nil || t.Year() == 1 {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339)
+}
+
+// Date is the day of [Time].
+func Date(s string) string {
+	day, _, _ := strings.Cut(Time(s), "T")
+	return day
+}

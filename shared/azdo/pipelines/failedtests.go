@@ -1,0 +1,71 @@
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.invalid/agile-mcp.git/shared/azdo/internal/brief"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/builds"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/testruns"
+)
+
+const (
+	maxRuns       = 1000
+	maxFailedRuns = 4
+	testsPerRun   = 10
+	testTextWidth = 250
+)
+
+type testSummary struct {
+	Total    int               `json:"total"`
+	Passed   int               `json:"passed"`
+	Failures []testruns.Result `json:"failures"`
+	// More says how to get the failures that are left out, if there may be any.
+	More string `json:"more,omitempty"`
+}
+
+// failedTests returns nil for a build that published no tests.
+func (t tools) failedTests(ctx context.Context, b builds.Build) (*testSummary, error) {
+	runs, err := testruns.List(ctx, t.Client, b.Project.ID, testruns.OfBuild(b.ID), 0, maxRuns)
+	if err != nil || len(runs) == 0 {
+		return nil, err
+	}
+	var s testSummary
+	for _, run := range runs {
+		s.Total += run.Total
+		s.Passed += run.Passed
+	}
+	cut := len(runs) == maxRuns
+	// No count is that of the failures, but they are unanalyzed until somebody looks.
+	runs = slices.DeleteFunc(runs, func(r testruns.Run) bool { return r.Total == r.Passed+r.NotApplicable })
+	slices.SortStableFunc(runs, func(a, b testruns.Run) int { return cmp.Compare(b.Unanalyzed, a.Unanalyzed) })
+
+	found := make([][]testruns.Result, min(len(runs), maxFailedRuns))
+	g, ctx := errgroup.WithContext(ctx)
+	for i := range found {
+		g.Go(func() (err error) {
+			found[i], err = testruns.Results(ctx, t.Client, b.Project.ID, runs[i].ID, testruns.Failures, 0, testsPerRun)
+			return err
+		})
+	}
+	if err := g.Wait(); err != nil {
+		return nil, err
+	}
+	var all []testruns.Result
+	for i, results := range found {
+		cut = cut || len(results) == testsPerRun
+		for _, r := range results {
+			if r.RunID = runs[i].ID; len(all) > 0 {
+				r.Stack = "" // the room goes to more tests
+			}
+			all = append(all, r.Cut(testTextWidth))
+		}
+	}
+	if s.Failures = brief.Fit(all, testBytes); cut || len(s.Failures) < len(all) || len(found) < len(runs) {
+		s.More = "The test_plan tool lists this build's runs and all their results."
+	}
+	return &s, nil
+}

@@ -1,0 +1,111 @@
+package buildlog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestClean(t *testing.T) {
+	for raw, want := range map[string]string{
+		"\uFEFF2026-03-02T09:00:05.1234567Z   indented\r\n":   "  indented",
+		"2026-03-02T09:00:05.1234567Z \r\n":                   "",
+		"2026-03-02T09:00:05+01:00 is the program's own":      "2026-03-02T09:00:05+01:00 is the program's own",
+		"\x1b[1;38;5;196mred\x1b[0m \x1b[2K\x1b[?25l\x1b(Bok": "red ok",
+		"\x1b]8;;http://example.com\x1b\\link\x1b]8;;\a!":     "link!",
+		"10%\r50%\r100%\r\r\n":                                "100%",
+		"a\x00b\tc \xff":                                      "ab\tc \uFFFD",
+		"cut \x1b[3":                                          "cut ",
+		"\x1b[3é":                                             "é",
+	} {
+		if got := Clean(raw); got != strings.TrimRight(want, " ") {
+			t.Errorf("Clean(%q) = %q, want %q", raw, got, want)
+		}
+	}
+}
+
+func TestRank(t *testing.T) {
+	for want, lines := range map[rank][]string{
+		diagnostic: {
+			`D:\a\1\s\Cart.cs(12,5): error CS0103: The name 'x' does not exist`, "error NU1101: Unable to find package Shop",
+			"src/a.ts:4:1 - error TS2304: Cannot find name", "cart.c:3:10: fatal error: a.h: No such file", "Cart.java:7: error: ';' expected",
+			"error[E0308]: mismatched types", "./cart.go:9:2: undefined: total", "panic: runtime error", "    --- FAIL: TestCart (0.00s)",
+			"  12:7  error  'x' is unused  no-unused-vars", "[ERROR] /s/Cart.java:[7,9] cannot find symbol", "  Failed Shop.Rounds [12 ms]",
+			"FAIL src/cart.test.js", "  ● cart › rounds", "FAILED tests/test_cart.py::test_rounds", "E   assert 1 == 2", "not ok 3 - rounds",
+			"Traceback (most recent call last):", "npm ERR! code ERESOLVE", "│ Error: Invalid reference", "CartTest > rounds() FAILED",
+			"run.sh: line 3: gulp: command not found", "##[error]No files matched the search pattern.", "Segmentation fault (core dumped)",
+		},
+		suspect: {"ERROR: no such image", "fatal: repository not found", "ValueError: bad", "Failed to connect", "cp: Permission denied"},
+		verdict: {"##[error]Bash exited with code '1'.", "##[error]Error: The process 'dotnet' failed with exit code 1", "##[error]The operation was canceled."},
+		ordinary: {
+			"    0 Error(s)", "Tests run: 9, Failures: 0, Errors: 0", "gcc -Werror -c error.c", "$ErrorActionPreference = 'Stop'",
+			"--- PASS: TestError: nil", "  ✓ throws TypeError: on null", "a.cs(1,1): warning CS0168: 'error: x'", "##[warning]Failed to cache",
+			"+ echo ERROR: usage", "npm warn deprecated error: old", "Passed!  - Failed:     0, Passed:    12", "    cart_test.go:12: a logged line",
+		},
+	} {
+		for _, line := range lines {
+			if got := rankOf(line); got != want {
+				t.Errorf("%q has rank %d, want %d", line, got, want)
+			}
+		}
+	}
+}
+
+func TestScanCutsLongLinesAndKeepsCount(t *testing.T) {
+	var got []string
+	next, err := Scan(strings.NewReader("a\n\n"+strings.Repeat("x", 3*maxLine)+"\nlast"), 5, func(l Line) bool {
+		got = append(got, fmt.Sprint(l.Number, len(l.Text)))
+		return true
+	})
+	if want := []string{"5 1", "6 0", fmt.Sprint(7, maxLine), "8 4"}; !slices.Equal(got, want) || next != 9 || err != nil {
+		t.Errorf("got %q, %d, %v", got, next, err)
+	}
+}
+
+func digest(lines int, special map[int]string) *Digest {
+	var d Digest
+	for n := 1; n <= lines; n++ {
+		text, ok := special[n]
+		if !ok {
+			text = "working"
+		}
+		d.Add(Line{n, text})
+	}
+	return &d
+}
+
+func TestTheErrorIsFoundWhereverItIs(t *testing.T) {
+	for n := 1; n < 60; n++ {
+		special := map[int]string{20: "ERROR: retrying", 60: "##[error]Bash exited with code '1'."}
+		special[n] = "a.c:1:1: error: real"
+		d := digest(60, special)
+		excerpt := d.Excerpt(2000)
+		if d.ErrorLine() != n || strings.Count(excerpt, fmt.Sprint(n, ": a.c")) != 1 || !strings.HasSuffix(excerpt, "code '1'.") {
+			t.Fatalf("line %d: chose %d:\n%s", n, d.ErrorLine(), excerpt)
+		}
+	}
+}
+
+func TestAnUnfamiliarErrorSurvivesEarlierNoise(t *testing.T) {
+	special := map[int]string{700: "ERROR: the real one", 1000: "##[error]Bash exited with code '1'."}
+	for n := 100; n < 600; n += 10 {
+		special[n] = fmt.Sprint("ERROR: attempt ", n)
+	}
+	if excerpt := digest(1000, special).Excerpt(2000); !strings.Contains(excerpt, "700: ERROR: the real one") {
+		t.Error(excerpt)
+	}
+	if d := digest(100, nil); d.ErrorLine() != 0 || !strings.HasPrefix(d.Excerpt(2000), "86: working") {
+		t.Errorf("without an error, want the end: %s", d.Excerpt(2000))
+	}
+}
+
+func FuzzClean(f *testing.F) {
+	f.Add("2026-03-02T09:00:05.1Z \x1b[31ma\x1b]0;b\a\r\n")
+	f.Fuzz(func(t *testing.T, raw string) {
+		if got := Clean(raw); !utf8.ValidString(got) || strings.ContainsAny(got, "\x1b\r\n\x00") {
+			t.Errorf("Clean(%q) = %q", raw, got)
+		}
+	})
+}

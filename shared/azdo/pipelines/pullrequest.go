@@ -1,0 +1,91 @@
+package pipelines
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"example.invalid/agile-mcp.git/shared/azdo"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/builds"
+	"example.invalid/agile-mcp.git/shared/fault"
+)
+
+type pullRequest struct {
+	ID         int             `json:"pullRequestId"`
+	Status     string          `json:"status"`
+	Branch     string          `json:"sourceRefName"`
+	Repository azdo.Repository `json:"repository"`
+	LastMerge  commitRef       `json:"lastMergeCommit"`
+	LastSource commitRef       `json:"lastMergeSourceCommit"`
+}
+
+type commitRef struct {
+	ID string `json:"commitId"`
+}
+
+// pickBuild returns the build that most needs explaining among the latest of
+// each of a pull request's pipelines, and notes the others in d.
+func (t tools) pickBuild(ctx context.Context, ref azdo.Ref, d *diagnosis) (builds.Build, error) {
+	pr, scope, err := t.pullRequest(ctx, ref)
+	if err != nil {
+		return builds.Build{}, err
+	}
+	head := pr.LastMerge.ID
+	latest, err := t.latestBuilds(ctx, scope, pr.Repository, fmt.Sprintf("refs/pull/%d/merge", pr.ID))
+	if err == nil && len(latest) == 0 {
+		head = pr.LastSource.ID
+		latest, err = t.latestBuilds(ctx, scope, pr.Repository, pr.Branch)
+		d.Notes = append(d.Notes, "No policy has built the pull request, so this is a build of its source branch.")
+	}
+	if err != nil {
+		return builds.Build{}, err
+	}
+	if len(latest) == 0 {
+		return builds.Build{}, fault.New(fault.NotFound, "Neither pull request %d nor its source branch has a build.", pr.ID).
+			WithHint("A merge conflict or a draft keeps a build from starting, and retention deletes old ones.")
+	}
+	urgency := []string{"succeeded", "notStarted", "inProgress", "canceled", "partiallySucceeded", "failed"}
+	worst := slices.MaxFunc(latest, func(a, b builds.Build) int {
+		return slices.Index(urgency, status(a.Status, a.Result)) - slices.Index(urgency, status(b.Status, b.Result))
+	})
+	for _, b := range latest {
+		if row := t.row(b); b.ID != worst.ID {
+			d.OtherBuilds = append(d.OtherBuilds, buildRow{ID: row.ID, Pipeline: row.Pipeline, Status: row.Status, URL: row.URL})
+		}
+	}
+	if pr.Status == "active" && head != "" && head != worst.Commit {
+		d.Notes = append(d.Notes, "The pull request's branches have moved since this build.")
+	}
+	return worst, nil
+}
+
+// pullRequest needs no project, since the id is collection-wide.
+func (t tools) pullRequest(ctx context.Context, ref azdo.Ref) (pr pullRequest, scope azdo.Scope, err error) {
+	id, err := t.ID(ref, azdo.PullRequestRef)
+	if err != nil {
+		return pr, scope, err
+	}
+	if scope, err = t.Scope(ctx); err != nil {
+		return pr, scope, err
+	}
+	_, err = t.Read(ctx, azdo.Request{Route: "git/pullrequests/{}", Args: []any{id}}, &pr)
+	switch {
+	case err != nil:
+	case pr.Repository.ID == "" || pr.Repository.Project.ID == "" || pr.Branch == "":
+		err = azdo.Malformed("a pull request")
+	case !scope.HasRepository(pr.Repository.ID):
+		err = t.Outside("That pull request")
+	}
+	return pr, scope, err
+}
+
+// latestBuilds returns each pipeline's last build of a ref, newest first.
+func (t tools) latestBuilds(ctx context.Context, scope azdo.Scope, repo azdo.Repository, ref string) ([]builds.Build, error) {
+	l := listing{scope: scope, query: ofRepository(repo.ID)}
+	l.Project, l.Top = repo.Project.ID, 50
+	l.query.Set("branchName", ref)
+	l.query.Set("queryOrder", "queueTimeDescending")
+	l.query.Set("maxBuildsPerDefinition", "1")
+	page, err := fill[builds.Build](ctx, t.Client, l, "build/builds")
+	return page.Items, err
+}
