@@ -166,12 +166,17 @@ func explain(code int) *fault.Error {
 
 // User is the account that is signed in.
 type User struct {
-	ID   string `json:"id"`
 	Name string `json:"name"`
 }
 
 // User asks the service who is signed in.
-func (c *Client) User(ctx context.Context) (User, error) { return get[User](ctx, c, "/user/profile") }
+func (c *Client) User(ctx context.Context) (User, error) {
+	user, err := get[User](ctx, c, "/user/profile")
+	if fault.Is(err, fault.NotFound) { // every account has a profile
+		err = fault.New(fault.Config, "There is no AgileBuilder API at %s.", c.Hosts().API).WithHint("Give --api-url without a path, or leave it out.")
+	}
+	return user, err
+}
 
 // MayCrossSpaces reports whether the user lets templates be looked for in their other workspaces.
 func (c *Client) MayCrossSpaces(ctx context.Context) (bool, error) {

@@ -5,15 +5,15 @@ package datadir
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/google/uuid"
 
 	"example.invalid/agile-mcp.git/shared/config"
 	"example.invalid/agile-mcp.git/shared/fault"
@@ -115,11 +115,11 @@ func (d Dir) UseSpace(ctx context.Context, id string) error {
 		return err
 	}
 	return safefile.Update(ctx, d.pathOf(spaceFile), func(old []byte) ([]byte, error) {
-		var current object
-		_ = d.decode(spaceFile, old, &current) // selecting is how a damaged file is mended
-		current.set("id", id)
-		current.set("selectedAt", timestamp())
-		return current.file()
+		var current json.RawMessage
+		if d.decode(spaceFile, old, &current) != nil || current[0] != '{' { // selecting is how a damaged file is mended
+			current = []byte("{}")
+		}
+		return fileWith(current, field{"id", id}, field{"selectedAt", timestamp()})
 	})
 }
 
@@ -166,20 +166,10 @@ func (d Dir) DeviceID(ctx context.Context) (string, error) {
 		if d.decode(deviceFile, old, &device) == nil && device.DeviceID != "" { // another call was quicker
 			return nil, nil
 		}
-		device.DeviceID = newUUID()
-		var made object
-		made.set("deviceId", device.DeviceID)
-		made.set("createdAt", timestamp())
-		return made.file()
+		device.DeviceID = uuid.NewString()
+		return fileWith([]byte("{}"), field{"deviceId", device.DeviceID}, field{"createdAt", timestamp()})
 	})
 	return device.DeviceID, err
-}
-
-func newUUID() string {
-	var b [16]byte
-	_, _ = rand.Read(b[:]) // never fails
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
 
 // CachedLicense returns the licence that ag fetched in the last hour, or nil.

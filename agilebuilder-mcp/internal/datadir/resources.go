@@ -95,7 +95,7 @@ func (d Dir) editResources(ctx context.Context, change func(s *store, items []an
 		if err != nil {
 			return nil, err
 		}
-		var whole object
+		var whole json.RawMessage
 		var stored struct{ Items []json.RawMessage }
 		for _, view := range []any{&whole, &stored} {
 			if err := d.decode(resourcesFile, old, view); err != nil {
@@ -109,9 +109,7 @@ func (d Dir) editResources(ctx context.Context, change func(s *store, items []an
 		if items, err = change(&s, items); err != nil {
 			return nil, err
 		}
-		whole.set("nextId", s.NextID)
-		whole.set("items", items)
-		data, err := whole.file()
+		data, err := fileWith(whole, field{"nextId", s.NextID}, field{"items", items})
 		if len(data) > maxFileBytes {
 			return nil, fault.New(fault.TooLarge, "The local resources would be over the limit of %d MiB.", maxFileBytes>>20).WithHint("Remove some first.")
 		}

@@ -15,7 +15,6 @@ import (
 
 	"example.invalid/agile-mcp.git/shared/fault"
 	"example.invalid/agile-mcp.git/shared/safefile"
-	"example.invalid/agile-mcp.git/shared/tool"
 )
 
 const signInFile = "auth.enc"
@@ -63,27 +62,24 @@ func (d Dir) RenewSignIn(ctx context.Context, renew func(*SignIn) error) (s *Sig
 			s, err = d.SignIn()
 			return nil, err
 		}
-		stored.set("accessToken", s.AccessToken)
-		stored.set("refreshToken", s.RefreshToken)
-		stored.set("expiresAt", int64(s.ExpiresAt))
-		plain, err := tool.Marshal(stored)
+		plain, err := with(stored, field{"accessToken", s.AccessToken}, field{"refreshToken", s.RefreshToken}, field{"expiresAt", int64(s.ExpiresAt)})
 		return encrypt(key, plain), err
 	})
 	return s, err
 }
 
-func (d Dir) unseal(data []byte) (s *SignIn, whole object, key cipher.Block, err error) {
+func (d Dir) unseal(data []byte) (s *SignIn, plain []byte, key cipher.Block, err error) {
 	home, _ := os.UserHomeDir()
 	for _, key := range signInKeys(home, runtime.GOOS) {
 		plain, s := decrypt(key, data), new(SignIn)
-		if json.Unmarshal(plain, s) != nil || json.Unmarshal(plain, &whole) != nil {
+		if json.Unmarshal(plain, s) != nil {
 			continue
 		}
 		for _, secret := range []string{s.APIKey, s.AccessToken, s.RefreshToken} {
 			fault.Secret(secret)
 		}
 		if s.OAuth() && s.AccessToken != "" || s.AuthType == "apiKey" && s.APIKey != "" {
-			return s, whole, key, nil
+			return s, plain, key, nil
 		}
 	}
 	return nil, nil, nil, fault.New(fault.AuthFailed, "%s is damaged, or was written for another home folder or system.", d.pathOf(signInFile)).

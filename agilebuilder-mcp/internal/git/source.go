@@ -100,6 +100,10 @@ func Redact(rawURL string) string {
 	return rawURL
 }
 
+func withoutCredentials(rawURL string) string {
+	return strings.NewReplacer(hidden+"@", "", "?"+hidden, "").Replace(Redact(rawURL))
+}
+
 // scrub hides a URL's credentials in what git said about it. They are not
 // given to fault.Secret, where a caller's text would stay for ever.
 func scrub(text, rawURL string) string {

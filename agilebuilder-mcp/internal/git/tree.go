@@ -127,10 +127,13 @@ func (r *Repo) CopyGitDir(ctx context.Context, to string) error {
 	if err := r.run(ctx, nil, "read-tree", "HEAD"); err != nil {
 		return err
 	}
-	if before, secret, after := credentials(r.source.URL); secret != "" {
-		if err := r.run(ctx, nil, "config", "remote.origin.url", before+after[len("@"):]); err != nil {
+	if public := withoutCredentials(r.source.URL); public != r.source.URL {
+		if err := r.run(ctx, nil, "config", "remote.origin.url", public); err != nil {
 			return err
 		}
+	}
+	if err := os.RemoveAll(filepath.Join(r.dir, ".git", "logs")); err != nil { // they quote the URL
+		return err
 	}
 	return os.CopyFS(to, os.DirFS(filepath.Join(r.dir, ".git")))
 }

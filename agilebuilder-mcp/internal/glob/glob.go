@@ -1,33 +1,42 @@
 // Package glob matches paths as minimatch does with its dot option, since that
 // is what template authors test their patterns with. Beyond *, ?, [a-z] and **
 // it has {a,b}, {1..3}, ?(a|b), *(a|b), +(a|b), @(a|b), !(a|b) and a leading !.
-// No Go library has the groups. Matching never takes exponential time.
+// These are Bash's patterns, so a shell library does the parsing, and matching
+// takes linear time.
 package glob
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
-	"sync"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/pattern"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 const (
 	maxLength       = 512
 	maxAlternatives = 1024 // of a whole set, once braces are expanded
+
+	mode = pattern.Filenames | pattern.EntireString | pattern.GlobLeadingDot | pattern.ExtendedOperators
 )
 
 // Set is a list of patterns.
-type Set struct{ patterns []pattern }
+type Set []matcher
 
-type pattern struct {
-	negated      bool
-	alternatives [][]*node // one node for each segment; nil stands for **
+type matcher func(path string) bool
+
+// Match reports whether any pattern matches a relative path with forward slashes.
+func (s Set) Match(path string) bool {
+	return slices.ContainsFunc(s, func(matches matcher) bool { return matches(path) })
 }
 
-// Compile prepares patterns. Only their size can be wrong: what is malformed is literal.
-func Compile(patterns []string) (*Set, error) {
-	set, room := &Set{}, maxAlternatives
+// Compile prepares patterns.
+func Compile(patterns []string) (set Set, err error) {
+	room := maxAlternatives
 	for _, text := range patterns {
 		if len(text) > maxLength {
 			return nil, fmt.Errorf("a pattern is longer than %d bytes", maxLength)
@@ -36,139 +45,65 @@ func Compile(patterns []string) (*Set, error) {
 			continue
 		}
 		body := strings.TrimLeft(text, "!")
-		p := pattern{negated: (len(text)-len(body))%2 == 1}
-		for queue := []string{body}; len(queue) > 0; queue = queue[1:] {
-			if len(queue) > room {
+		braced := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: body}}}
+		syntax.SplitBraces(braced)
+		var alternatives Set
+		for word, err := range expand.BracesSeq(nil, braced) {
+			if room--; room < 0 || err != nil {
 				return nil, fmt.Errorf("the patterns have more than %d alternatives", maxAlternatives)
 			}
-			if expanded := expandBraces(queue[0]); expanded != nil {
-				queue = append(queue, expanded...)
-				continue
+			m, err := compile(word.Lit())
+			if err != nil {
+				return nil, fmt.Errorf("the pattern %q is not valid (%w)", text, err)
 			}
-			p.alternatives = append(p.alternatives, compilePath(queue[0]))
-			room--
+			alternatives = append(alternatives, m)
 		}
-		set.patterns = append(set.patterns, p)
+		negated := (len(text)-len(body))%2 == 1
+		set = append(set, func(path string) bool { return alternatives.Match(path) != negated })
 	}
 	return set, nil
 }
 
-func compilePath(text string) (segments []*node) {
-	parts := strings.Split(text, "/")
-	for i, part := range parts {
-		switch {
-		case part == "" && i > 0 && i < len(parts)-1: // a doubled slash
-		case part == "**":
-			segments = append(segments, nil)
-		default:
-			segments = append(segments, compileSegment([]rune(part), &node{op: end}))
-		}
+func compile(text string) (matcher, error) {
+	expression, err := pattern.Regexp(text, mode)
+	if e, ok := errors.AsType[*pattern.NegExtGlobError](err); ok {
+		return compileExclusions(text, e.Groups)
+	} else if err != nil {
+		return nil, err
 	}
-	return segments
+	re, err := regexp.Compile(expression)
+	if err != nil {
+		return nil, err
+	}
+	return re.MatchString, nil
 }
 
-// Match reports whether any pattern matches a relative path with forward slashes.
-func (s *Set) Match(path string) bool {
-	names := strings.Split(path, "/")
-	for _, p := range s.patterns {
-		if p.match(names) != p.negated {
-			return true
-		}
+// compileExclusions stands in for the look-ahead that Go's expressions lack:
+// !(a|b) matches what * does, except what @(a|b) does.
+func compileExclusions(text string, groups []pattern.NegExtGlobGroup) (matcher, error) {
+	const maxGroups = 4
+	if len(groups) > maxGroups {
+		return nil, fmt.Errorf("it has more than %d !() groups", maxGroups)
 	}
-	return false
-}
-
-func (p pattern) match(names []string) bool {
-	for _, segments := range p.alternatives {
-		// reached[i] says that the segments so far can use up exactly names[:i].
-		reached := make([]bool, len(names)+1)
-		reached[0] = true
-		for at, segment := range segments {
-			next, passed := make([]bool, len(reached)), false
-			for i := range reached {
-				if segment == nil { // a final ** needs at least one name
-					next[i] = passed || reached[i] && at < len(segments)-1
-					passed = passed || reached[i]
-				} else if i > 0 && reached[i-1] {
-					next[i] = segment.matches(names[i-1])
-				}
+	var forms Set // each group turned round, then none
+	for turned := range len(groups) + 1 {
+		form := text
+		for i, g := range slices.Backward(groups) {
+			replacement := "@(*)"
+			if i == turned {
+				replacement = "@" + text[g.Start+1:g.End]
 			}
-			reached = next
+			form = form[:g.Start] + replacement + form[g.End:]
 		}
-		if reached[len(names)] {
-			return true
+		if strings.Contains(form, "!(") {
+			return nil, errors.New("it has a !() group inside another group")
 		}
-	}
-	return false
-}
-
-// expandBraces expands the first list or range in text, and returns nil if there is none.
-func expandBraces(text string) []string {
-	runes := []rune(text)
-	for i := 0; i < len(runes); i++ {
-		switch {
-		case runes[i] == '\\':
-			i++
-		case runes[i] == '{' && (i == 0 || runes[i-1] != '$'):
-			parts, length := splitGroup(runes[i:], '{', ',', '}')
-			if len(parts) == 1 {
-				parts = expandRange(parts[0])
-			}
-			for j, part := range parts {
-				parts[j] = string(runes[:i]) + part + string(runes[i+length:])
-			}
-			if parts != nil {
-				return parts
-			}
+		m, err := compile(form)
+		if err != nil {
+			return nil, err
 		}
+		forms = append(forms, m)
 	}
-	return nil
-}
-
-var rangeSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(-?\d{1,9})\.\.(-?\d{1,9})|([a-zA-Z])\.\.([a-zA-Z]))(?:\.\.-?(\d{1,9}))?$`)
-})
-
-func expandRange(text string) (items []string) {
-	m := rangeSyntax().FindStringSubmatch(text)
-	if m == nil {
-		return nil
-	}
-	from, _ := strconv.Atoi(m[1])
-	to, _ := strconv.Atoi(m[2])
-	step, _ := strconv.Atoi(m[5])
-	format := "%d"
-	if m[3] != "" {
-		from, to, format = int(m[3][0]), int(m[4][0]), "%c"
-	} else if strconv.Itoa(from) != m[1] || strconv.Itoa(to) != m[2] {
-		format = fmt.Sprintf("%%0%dd", max(len(m[1]), len(m[2])))
-	}
-	if step = max(step, 1); from > to {
-		step = -step
-	}
-	for i := range min((to-from)/step, maxAlternatives) + 1 {
-		items = append(items, fmt.Sprintf(format, from+i*step))
-	}
-	return items
-}
-
-// splitGroup returns the parts of the group that text starts with and its
-// length, or no parts if it is never closed.
-func splitGroup(text []rune, open, separator, closing rune) (parts []string, length int) {
-	depth, start := 0, 1
-	for i := 0; i < len(text); i++ {
-		switch r := text[i]; {
-		case r == '\\':
-			i++
-		case r == open:
-			depth++
-		case r == separator && depth == 1:
-			parts, start = append(parts, string(text[start:i])), i+1
-		case r == closing:
-			if depth--; depth == 0 {
-				return append(parts, string(text[start:i])), i + 1
-			}
-		}
-	}
-	return nil, 0
+	excluded, wide := forms[:len(groups)], forms[len(groups)]
+	return func(path string) bool { return wide(path) && !excluded.Match(path) }, nil
 }

@@ -42,7 +42,7 @@ type Manifest struct {
 	Warnings  []string
 
 	mode     string
-	patterns *glob.Set
+	patterns glob.Set
 }
 
 // Hook is the script that a template wants run in the new project.

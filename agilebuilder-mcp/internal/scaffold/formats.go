@@ -1,15 +1,15 @@
 package scaffold
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/tidwall/jsonc"
 	"go.yaml.in/yaml/v3"
 
 	"example.invalid/agile-mcp.git/agilebuilder-mcp/internal/ejs"
@@ -57,29 +57,15 @@ func checkSyntax(name, source, rendered string) (problem string) {
 	return ""
 }
 
-var (
-	stringOrComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|//.*|/\*(?s:.*?)\*/`) })
-	trailingComma   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`,(\s*[]}])`) })
-)
-
 // checkJSON allows comments, as many files named .json have them. Those files,
 // and lenient ones, may have trailing commas too.
 func checkJSON(text string, lenient bool) string {
-	if json.Valid([]byte(text)) {
-		return ""
+	data := []byte(text)
+	if plain := jsonc.ToJSON(data); lenient || bytes.Count(plain, []byte("/")) < strings.Count(text, "/") {
+		data = plain // blanks take the place of what is dropped, so offsets hold
 	}
-	text = stringOrComment().ReplaceAllStringFunc(text, func(match string) string {
-		if match[0] == '"' {
-			return match
-		}
-		lenient = true
-		return strings.Repeat("\n", strings.Count(match, "\n"))
-	})
-	if lenient {
-		text = trailingComma().ReplaceAllString(text, "$1")
-	}
-	if e, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
-		return fmt.Sprintf("not valid JSON (line %d)", 1+strings.Count(text[:max(e.Offset-1, 0)], "\n"))
+	if e, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
+		return fmt.Sprintf("not valid JSON (line %d)", 1+bytes.Count(data[:max(e.Offset-1, 0)], []byte("\n")))
 	}
 	return ""
 }

@@ -12,10 +12,7 @@ package scaffold
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -23,7 +20,6 @@ import (
 	"example.invalid/agile-mcp.git/agilebuilder-mcp/internal/git"
 	"example.invalid/agile-mcp.git/agilebuilder-mcp/internal/manifest"
 	"example.invalid/agile-mcp.git/shared/fault"
-	"example.invalid/agile-mcp.git/shared/tool"
 )
 
 // maxJobs bounds the clones and workers that exist at once.
@@ -227,77 +223,3 @@ func (j *job) close() {
 func (j *job) warn(format string, args ...any) {
 	j.result.Warnings = append(j.result.Warnings, fmt.Sprintf(format, args...))
 }
-
-// Hidden stands for a password in a result.
-const Hidden = "[redacted]"
-
-// noteSecret makes hide cover a password. It is not given to fault.Secret,
-// where a weak one such as "postgres" would garble every later document.
-func (j *job) noteSecret(value json.RawMessage) {
-	const shortest = 4 // hiding less would garble ordinary text
-	text := manifest.Text(value)
-	if len(text) < shortest || string(value) == "null" {
-		return
-	}
-	quoted := manifest.Quote(text)
-	j.secrets = append(j.secrets, text, string(quoted[1:len(quoted)-1]))
-	slices.SortFunc(j.secrets, func(a, b string) int { return len(b) - len(a) })
-}
-
-func (j *job) hide(text string) string {
-	for _, secret := range j.secrets {
-		text = strings.ReplaceAll(text, secret, Hidden)
-	}
-	return text
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "… (cut)"
-}
-
-// progress reports each step, and repeats the current one while it lasts,
-// since some clients give up on a call that stays silent.
-type progress struct {
-	ctx   context.Context
-	timer *time.Timer
-
-	mu      sync.Mutex
-	count   int
-	current string // empty once stopped
-}
-
-const heartbeat = 2 * time.Second
-
-func startProgress(ctx context.Context) *progress {
-	p := &progress{ctx: ctx}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.timer = time.AfterFunc(heartbeat, func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.report()
-	})
-	return p
-}
-
-func (p *progress) step(name string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.current = name
-	p.report()
-}
-
-func (p *progress) report() {
-	if p.current == "" {
-		p.timer.Stop()
-		return
-	}
-	p.count++
-	tool.Progress(p.ctx, p.count, 0, p.current)
-	p.timer.Reset(heartbeat)
-}
-
-func (p *progress) stop() { p.step("") }

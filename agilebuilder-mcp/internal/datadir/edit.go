@@ -1,0 +1,41 @@
+package datadir
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/tidwall/sjson"
+
+	"example.invalid/agile-mcp.git/shared/tool"
+)
+
+// field is a member of a JSON object.
+type field struct {
+	key   string
+	value any
+}
+
+// with sets fields of a JSON object, and keeps its other members and their order.
+func with(object []byte, fields ...field) ([]byte, error) {
+	for _, f := range fields {
+		value, err := tool.Marshal(f.value)
+		if err != nil {
+			return nil, err
+		}
+		if object, err = sjson.SetRawBytes(object, f.key, value); err != nil {
+			return nil, err
+		}
+	}
+	return object, nil
+}
+
+// fileWith is [with], laid out as ag writes a file.
+func fileWith(object []byte, fields ...field) ([]byte, error) {
+	object, err := with(object, fields...)
+	if err != nil {
+		return nil, err
+	}
+	var b bytes.Buffer
+	err = json.Indent(&b, bytes.TrimSpace(object), "", "  ")
+	return append(b.Bytes(), '\n'), err
+}
