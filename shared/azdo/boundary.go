@@ -241,3 +241,17 @@ func (c *Client) ProjectScope(ctx context.Context, project string) (string, Scop
 	}
 	return project, scope, nil
 }
+
+// Repositories lists a project's repositories. With an allowlist it asks the
+// service only about the listed ones.
+func (c *Client) Repositories(ctx context.Context, project string) ([]Repository, error) {
+	project, scope, err := c.ProjectScope(ctx, project)
+	if err != nil {
+		return nil, err
+	}
+	if scope.Restricted {
+		return slices.DeleteFunc(scope.Repositories, func(r Repository) bool { return !names(project, r.Project.Name, r.Project.ID) }), nil
+	}
+	page, err := List[Repository](ctx, c, Request{Project: project, Route: "git/repositories"})
+	return page.Items, err
+}

@@ -47,6 +47,9 @@ func Malformed(expected string) error {
 		WithHint("Check that the URL is that of the collection or organization, and that no proxy answers in its place.")
 }
 
+// Unconfirmed is [Malformed] for the answer to a write, which may have happened.
+func Unconfirmed(expected string) error { return httpx.OutcomeUnknown(Malformed(expected)) }
+
 type meaning struct {
 	typeKey, code string
 	as            fault.Code

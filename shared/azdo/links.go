@@ -194,3 +194,14 @@ func (c *Client) ID(r Ref, kind Kind) (int, error) {
 	}
 	return 0, fault.New(fault.InvalidArgument, "The URL is not that of a %s.", kind.name).WithHint("Give its id.")
 }
+
+// IDs is [Client.ID] for a list.
+func (c *Client) IDs(refs []Ref, kind Kind) (ids []int, err error) {
+	ids = make([]int, len(refs))
+	for i, r := range refs {
+		if ids[i], err = c.ID(r, kind); err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
+}

@@ -14,6 +14,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"mime"
 	"net/http"
 	"net/http/httptest"
@@ -198,6 +199,12 @@ func Paged[T any](c *Call, items []T, defaultTop int) Reply {
 	return List(items[from:], "")
 }
 
+// Window returns at most top items from skip on.
+func Window[T any](items []T, skip, top int) []T {
+	items = items[min(skip, len(items)):]
+	return items[:min(top, len(items))]
+}
+
 // RawText is in every error body, and must never reach a result.
 const RawText = "raw-service-text"
 
@@ -242,9 +249,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) answer(w http.ResponseWriter, call *Call, handle func(*Call) Reply) {
 	reply, body := s.run(call, handle)
 	w.Header().Set("Content-Type", "application/json; charset=utf-8; api-version="+call.Query.Get("api-version"))
-	for name, values := range reply.Header {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), reply.Header)
 	w.WriteHeader(cmp.Or(reply.Status, http.StatusOK))
 	_, _ = io.Copy(w, body)
 }

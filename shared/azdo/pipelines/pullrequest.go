@@ -7,26 +7,14 @@ import (
 
 	"example.invalid/agile-mcp.git/shared/azdo"
 	"example.invalid/agile-mcp.git/shared/azdo/internal/builds"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/pulls"
 	"example.invalid/agile-mcp.git/shared/fault"
 )
-
-type pullRequest struct {
-	ID         int             `json:"pullRequestId"`
-	Status     string          `json:"status"`
-	Branch     string          `json:"sourceRefName"`
-	Repository azdo.Repository `json:"repository"`
-	LastMerge  commitRef       `json:"lastMergeCommit"`
-	LastSource commitRef       `json:"lastMergeSourceCommit"`
-}
-
-type commitRef struct {
-	ID string `json:"commitId"`
-}
 
 // pickBuild returns the build that most needs explaining among the latest of
 // each of a pull request's pipelines, and notes the others in d.
 func (t tools) pickBuild(ctx context.Context, ref azdo.Ref, d *diagnosis) (builds.Build, error) {
-	pr, scope, err := t.pullRequest(ctx, ref)
+	pr, scope, err := pulls.Get(ctx, t.Client, pulls.Address{ID: ref}, azdo.Reading)
 	if err != nil {
 		return builds.Build{}, err
 	}
@@ -34,7 +22,7 @@ func (t tools) pickBuild(ctx context.Context, ref azdo.Ref, d *diagnosis) (build
 	latest, err := t.latestBuilds(ctx, scope, pr.Repository, fmt.Sprintf("refs/pull/%d/merge", pr.ID))
 	if err == nil && len(latest) == 0 {
 		head = pr.LastSource.ID
-		latest, err = t.latestBuilds(ctx, scope, pr.Repository, pr.Branch)
+		latest, err = t.latestBuilds(ctx, scope, pr.Repository, pr.SourceRef)
 		d.Notes = append(d.Notes, "No policy has built the pull request, so this is a build of its source branch.")
 	}
 	if err != nil {
@@ -57,26 +45,6 @@ func (t tools) pickBuild(ctx context.Context, ref azdo.Ref, d *diagnosis) (build
 		d.Notes = append(d.Notes, "The pull request's branches have moved since this build.")
 	}
 	return worst, nil
-}
-
-// pullRequest needs no project, since the id is collection-wide.
-func (t tools) pullRequest(ctx context.Context, ref azdo.Ref) (pr pullRequest, scope azdo.Scope, err error) {
-	id, err := t.ID(ref, azdo.PullRequestRef)
-	if err != nil {
-		return pr, scope, err
-	}
-	if scope, err = t.Scope(ctx); err != nil {
-		return pr, scope, err
-	}
-	_, err = t.Read(ctx, azdo.Request{Route: "git/pullrequests/{}", Args: []any{id}}, &pr)
-	switch {
-	case err != nil:
-	case pr.Repository.ID == "" || pr.Repository.Project.ID == "" || pr.Branch == "":
-		err = azdo.Malformed("a pull request")
-	case !scope.HasRepository(pr.Repository.ID):
-		err = t.Outside("That pull request")
-	}
-	return pr, scope, err
 }
 
 // latestBuilds returns each pipeline's last build of a ref, newest first.

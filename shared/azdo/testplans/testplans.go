@@ -1,10 +1,132 @@
-// Package testplans is a toolset.
+// Package testplans is the toolset that reads test plans and test runs. A plan
+// counts as its project, and a build's run as that build.
 package testplans
 
 import (
+	"context"
+	"net/url"
+
 	"example.invalid/agile-mcp.git/shared/azdo"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/brief"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/builds"
+	"example.invalid/agile-mcp.git/shared/fault"
 	"example.invalid/agile-mcp.git/shared/tool"
 )
 
 // Tools returns the toolset.
-func Tools(*azdo.Client) []tool.Tool { return nil }
+func Tools(c *azdo.Client) []tool.Tool {
+	t := tools{c}
+	return []tool.Tool{
+		tool.ReadActions("test_plan", "Read test plans, cases and results. An id may be a URL.",
+			tool.On("list", "", t.listPlans),
+			tool.On("suites", "", t.listSuites),
+			tool.On("cases", "with steps", t.listCases),
+			tool.On("case", "", t.getCase),
+			tool.On("runs", "", t.listRuns),
+			tool.On("results", "failures first", t.results)),
+	}
+}
+
+type tools struct{ *azdo.Client }
+
+// pageBytes keeps a result under 32 KB.
+const pageBytes = 28_000
+
+type skipArg struct {
+	Skip int `json:"skip,omitempty" min:"0"`
+}
+
+type page[T any] struct {
+	Items    []T `json:"items"`
+	NextSkip int `json:"nextSkip,omitempty"`
+}
+
+func planAPI(preview int) azdo.API {
+	return azdo.API{Preview: map[azdo.Version]int{azdo.V50: preview, azdo.V60: preview}}
+}
+
+// all reads every page of a list that takes no page size.
+func all[T any](ctx context.Context, c *azdo.Client, req azdo.Request) (items []T, err error) {
+	const maxPages = 200
+	for range maxPages {
+		found, err := azdo.List[T](ctx, c, req)
+		if azdo.RefusalOf(err).TypeKey == "TestObjectNotFoundException" {
+			return nil, fault.New(fault.NotFound, "The project has no such plan or suite.").WithHint("List the plans, then a plan's suites.")
+		}
+		if items = append(items, found.Items...); err != nil || found.Token == "" || found.Token == req.Query.Get("continuationToken") {
+			return items, err
+		}
+		req.Query.Set("continuationToken", found.Token)
+	}
+	return nil, fault.New(fault.TooLarge, "The list has over %d pages.", maxPages).WithHint("Open it in the browser.")
+}
+
+type listPlansArgs struct {
+	azdo.ProjectArg
+	skipArg
+}
+
+type planRow struct {
+	ID          int    `json:"planId"`
+	Name        string `json:"name"`
+	State       string `json:"state,omitempty"`
+	Iteration   string `json:"iteration,omitempty"`
+	Owner       string `json:"owner,omitempty"`
+	Start       string `json:"start,omitempty"`
+	End         string `json:"end,omitempty"`
+	RootSuiteID int    `json:"rootSuiteId,omitempty"`
+}
+
+type reference struct{ ID int }
+
+func (t tools) listPlans(ctx context.Context, a listPlansArgs) (result page[planRow], err error) {
+	project, err := t.Project(ctx, a.Project)
+	if err != nil {
+		return result, err
+	}
+	plans, err := all[struct {
+		ID                                         int
+		Name, State, Iteration, StartDate, EndDate string
+		Owner                                      azdo.Person
+		RootSuite                                  reference
+	}](ctx, t.Client, azdo.Request{Project: project, Route: "testplan/plans", API: planAPI(1), Query: url.Values{"includePlanDetails": {"true"}}})
+	plans, result.NextSkip = brief.Page(plans, a.Skip, 100)
+	for _, p := range plans {
+		result.Items = append(result.Items, planRow{p.ID, p.Name, p.State, p.Iteration, p.Owner.DisplayName, brief.Date(p.StartDate), brief.Date(p.EndDate), p.RootSuite.ID})
+	}
+	return result, err
+}
+
+type planArgs struct {
+	azdo.ProjectArg
+	PlanID azdo.Ref `json:"planId"`
+	skipArg
+}
+
+type suiteRow struct {
+	ID       int    `json:"suiteId"`
+	Name     string `json:"name"`
+	ParentID int    `json:"parentId,omitempty"`
+}
+
+func (t tools) listSuites(ctx context.Context, a planArgs) (result page[suiteRow], err error) {
+	plan, err := builds.Locate(ctx, t.Client, a.Project, a.PlanID, azdo.TestPlanRef)
+	if err != nil {
+		return result, err
+	}
+	suites, err := all[struct {
+		ID          int
+		Name        string
+		ParentSuite reference
+		Project     azdo.Project
+	}](ctx, t.Client, azdo.Request{Project: plan.Project, Route: "testplan/plans/{}/suites", Args: []any{plan.ID}, API: planAPI(1), Query: url.Values{}})
+	var rows []suiteRow
+	for _, s := range suites {
+		if !plan.Scope.HasProject(s.Project.ID) {
+			return result, t.Outside("That plan")
+		}
+		rows = append(rows, suiteRow{s.ID, s.Name, s.ParentSuite.ID})
+	}
+	result.Items, result.NextSkip = brief.FitPage(rows, a.Skip, 200, pageBytes)
+	return result, err
+}

@@ -1,10 +1,80 @@
-// Package workitems is a toolset.
+// Package workitems is the toolset for work items. An item counts as its
+// project; package wit keeps that boundary.
 package workitems
 
 import (
+	"context"
+
 	"example.invalid/agile-mcp.git/shared/azdo"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/wit"
 	"example.invalid/agile-mcp.git/shared/tool"
 )
 
 // Tools returns the toolset.
-func Tools(*azdo.Client) []tool.Tool { return nil }
+func Tools(c *azdo.Client) []tool.Tool {
+	t := tools{c}
+	return []tool.Tool{
+		tool.Read("wit_query_work_items", "Run WIQL and get the items in its order. Filter with [System.TeamProject] = @project.", t.query).Titled("Query work items"),
+		tool.Read("wit_get_work_item", "Get a work item: type, title, state and parent, and any fields asked for.", t.get).Titled("Get work item"),
+		tool.Read("wit_get_work_items_batch", "Get several work items by id.", t.getBatch).Titled("Get work items"),
+		tool.Write("wit_create_work_item", "Create a work item.", t.create).Titled("Create work item"),
+		tool.Destructive("wit_update_work_item", "Change only what is given of a work item.", t.update).Titled("Update work item"),
+		tool.ReadActions("wit_work_item", "Read what surrounds work items.",
+			tool.On("mine", "open, assigned to me", t.mine),
+			tool.On("comments", "newest first", t.comments),
+			tool.On("history", "field changes", t.history),
+			tool.On("links", "", t.links),
+			tool.On("attachments", "", t.attachments),
+			tool.On("attachment", "text or image", t.attachment),
+			tool.On("queries", "saved ones", t.savedQueries),
+			tool.On("run_query", "", t.runSavedQuery),
+			tool.On("type", "states and fields; without type, the types", t.describeType),
+			tool.On("teams", "", t.teams),
+			tool.On("people", "", t.people)).Titled("Work item details"),
+		tool.DestructiveActions("wit_work_item_write", "Comment on, link or unlink a work item, or update many.",
+			tool.On("comment", "", t.addComment),
+			tool.On("link", "", t.link),
+			tool.On("unlink", "", t.unlink),
+			tool.On("batch_update", "each succeeds or fails alone", t.updateBatch)).Titled("Comment, link or update work items"),
+	}
+}
+
+type tools struct{ *azdo.Client }
+
+// pageBytes keeps a result under 32 KB.
+const pageBytes = 28_000
+
+type idArg struct {
+	ID azdo.Ref `json:"id" desc:"Number or URL"`
+}
+
+// open is the gate of every operation on one item.
+func (t tools) open(ctx context.Context, a idArg, sel wit.Selection) (store wit.Store, it wit.Item, err error) {
+	id, err := t.ID(a.ID, azdo.WorkItemRef)
+	if err != nil {
+		return store, it, err
+	}
+	if store, err = wit.Open(ctx, t.Client); err != nil {
+		return store, it, err
+	}
+	it, err = store.Get(ctx, id, sel)
+	return store, it, err
+}
+
+// below is a request for something of an item, such as "/comments".
+func below(it wit.Item, route string) azdo.Request {
+	return azdo.Request{Project: it.Text(wit.Project), Route: "wit/workitems/{}" + route, Args: []any{it.ID}}
+}
+
+type topArg struct {
+	Top int `json:"top,omitempty" default:"50" min:"1" max:"200"`
+}
+
+type skipArg struct {
+	Skip int `json:"skip,omitempty" min:"0"`
+}
+
+type page[T any] struct {
+	Items    []T `json:"items"`
+	NextSkip int `json:"nextSkip,omitempty"`
+}

@@ -78,8 +78,7 @@ func window(c *call, all []object) reply {
 	if top < 1 || top > 1000 {
 		return c.Reject("$top is out of range")
 	}
-	all = all[min(c.Int("$skip", 0), len(all)):]
-	return azdotest.List(all[:min(top, len(all))], "")
+	return azdotest.List(azdotest.Window(all, c.Int("$skip", 0), top), "")
 }
 
 func (f *Fake) runs(c *call) reply {

@@ -2,7 +2,6 @@ package world
 
 import (
 	"fmt"
-	"maps"
 
 	"example.invalid/agile-mcp.git/shared/azdo/azdotest"
 	"example.invalid/agile-mcp.git/shared/azdo/azdotest/buildfake"
@@ -46,16 +45,12 @@ func (w *World) addBuilds() []Case {
 
 	// aims returns each way to an outside build.
 	aims := func(more Args) []Args {
-		all := []Args{
+		return with(more, []Args{
 			{"buildId": 912}, {"buildId": 913}, {"buildId": 914},
 			{"buildId": 913, "project": outside.Name},
 			{"buildId": w.URL + "/" + outside.ID + "/_build/results?buildId=913"},
 			{"buildId": w.URL + "/" + inside.ID + "/_build/results?buildId=912"},
-		}
-		for _, args := range all {
-			maps.Copy(args, more)
-		}
-		return all
+		}...)
 	}
 	lists := func(more ...Args) []Args {
 		return append(more, Args{}, Args{"project": outside.Name}, Args{"repository": azdotest.OutsideRepo}, Args{"repository": foreign.Repository.ID})

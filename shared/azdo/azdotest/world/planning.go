@@ -1,3 +1,54 @@
 package world
 
-func (w *World) addPlanning() []Case { return nil }
+import (
+	"example.invalid/agile-mcp.git/shared/azdo/azdotest"
+	"example.invalid/agile-mcp.git/shared/azdo/azdotest/testfake"
+	"example.invalid/agile-mcp.git/shared/azdo/azdotest/workfake"
+)
+
+type planningArea struct{ Work *workfake.Fake }
+
+// addPlanning adds a current sprint with items 1 and 3, and test plan 21 with
+// suite 22 and run 23. Plan 921 is outside.
+func (w *World) addPlanning() []Case {
+	inside, outside := w.Project(azdotest.InsideProject), w.Project(azdotest.OutsideProject)
+	w.Work = workfake.New(w.Server, w.WorkItems)
+	sprint := &workfake.Iteration{
+		Project: inside, Name: "Sprint 2", Start: "2026-03-02", Finish: "2026-03-13", TimeFrame: "current",
+		Members: []workfake.Member{{Person: w.People[0], PerDay: []float64{6}}},
+	}
+	w.Work.Iterations = []*workfake.Iteration{sprint, {Project: outside, Name: azdotest.Canary, TimeFrame: "current"}}
+	for _, id := range []int{1, 3} {
+		w.WorkItems.Set(id, "System.IterationPath", sprint.Path())
+	}
+	w.Tests.Plans = []*testfake.Plan{
+		{ID: 21, Name: "Release", Project: inside, Suites: []*testfake.Suite{{ID: 22, Name: "Release", Cases: []int{5, 901}}}},
+		{ID: 921, Name: azdotest.Canary, Project: outside, Suites: []*testfake.Suite{{ID: 922, Name: azdotest.Canary, Cases: []int{901}}}},
+	}
+	w.Tests.Runs = append(w.Tests.Runs,
+		&testfake.Run{ID: 23, Name: "By hand", Project: inside, PlanID: 21, Results: []testfake.Result{{Name: "Pay for one item", Outcome: "Passed", CaseID: 5}}},
+		&testfake.Run{ID: 923, Name: azdotest.Canary, Project: outside, PlanID: 921})
+
+	there := []Args{{"project": outside.Name}, {"project": outside.ID}}
+	plans := func(more Args) []Args {
+		return with(more, Args{"planId": 921}, Args{"planId": 921, "project": outside.Name})
+	}
+	return []Case{
+		{Tool: "work", Action: "sprint", Outside: there},
+		{Tool: "work", Action: "iterations", Outside: there},
+		{Tool: "work", Action: "capacity", Outside: there},
+		{Tool: "work", Action: "backlogs", Unscoped: "all the fake's projects have one process; TestBacklogs covers the refusal"},
+		{Tool: "work", Action: "backlog", Outside: there},
+
+		{Tool: "test_plan", Action: "list", Outside: there},
+		{Tool: "test_plan", Action: "suites", Inside: Args{"planId": 21}, Outside: plans(nil)},
+		{Tool: "test_plan", Action: "cases", Inside: Args{"planId": 21, "suiteId": 22}, Outside: append(plans(Args{"suiteId": 922}), Args{"planId": 21, "suiteId": 22})},
+		{Tool: "test_plan", Action: "case", Inside: Args{"caseId": 5}, Outside: []Args{{"caseId": 901}}},
+		{Tool: "test_plan", Action: "runs", Inside: Args{"planId": 21}, Outside: []Args{
+			{"planId": 921, "project": outside.Name}, {"buildId": 912}, {"buildId": 913}, {"buildId": 914},
+		}},
+		{Tool: "test_plan", Action: "results", Inside: Args{"runId": 11}, Outside: []Args{
+			{"runId": 912}, {"runId": 913}, {"runId": 914}, {"runId": 923}, {"runId": 923, "project": outside.Name},
+		}},
+	}
+}

@@ -9,10 +9,7 @@ func (w *World) addSearch() []Case {
 	inside, outside := w.Project(azdotest.InsideProject), w.Project(azdotest.OutsideProject)
 	index := searchfake.New(w.Server, w.Wikis)
 	for _, r := range w.Repositories {
-		text := "func Checkout() {}\n"
-		if r != w.Repository(inside, azdotest.InsideRepo) {
-			text += "// Checkout " + azdotest.Canary + "\n"
-		}
+		text := checkoutSource(r == w.Repository(inside, azdotest.InsideRepo))
 		index.Files = append(index.Files, searchfake.File{Repository: r, Path: "/checkout.go", Text: text})
 	}
 	index.Items = []searchfake.Item{

@@ -1,8 +1,6 @@
 package world
 
 import (
-	"maps"
-
 	"example.invalid/agile-mcp.git/shared/azdo/azdotest"
 	"example.invalid/agile-mcp.git/shared/azdo/azdotest/wikifake"
 )
@@ -23,17 +21,13 @@ func (w *World) addWikis() []Case {
 
 	// aims returns each way to a page of an outside wiki.
 	aims := func(path string, more Args) []Args {
-		all := []Args{
+		return with(more, []Args{
 			{"project": outside.Name, "path": path},
 			{"project": outside.ID, "wiki": other.ID, "path": path},
 			{"wiki": code.Name, "path": path},
 			{"wiki": code.ID, "path": path},
 			{"path": w.URL + "/" + outside.ID + "/_wiki/wikis/" + other.ID + "?pagePath=" + path},
-		}
-		for _, args := range all {
-			maps.Copy(args, more)
-		}
-		return all
+		}...)
 	}
 	return []Case{
 		{Tool: "wiki_page", Action: "list_wikis", Outside: []Args{{}, {"project": outside.Name}}},

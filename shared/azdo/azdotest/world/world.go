@@ -46,6 +46,16 @@ func (c Case) With(args Args) json.RawMessage {
 	return data
 }
 
+// with adds more to each of several calls' arguments.
+func with(more Args, all ...Args) []Args {
+	joined := make([]Args, len(all))
+	for i, args := range all {
+		joined[i] = maps.Clone(args)
+		maps.Copy(joined[i], more)
+	}
+	return joined
+}
+
 // World is a fake and its cases.
 type World struct {
 	*azdotest.Server
@@ -54,6 +64,7 @@ type World struct {
 	gitArea
 	workItemArea
 	buildArea
+	planningArea
 	wikiArea
 }
 

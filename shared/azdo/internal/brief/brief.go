@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"example.invalid/agile-mcp.git/shared/fault"
 )
@@ -19,6 +20,24 @@ func Text(s string, limit int) string {
 		return s
 	}
 	return strings.ToValidUTF8(s[:limit], "") + "…"
+}
+
+// Head returns the first part of s, of at most limit bytes. It ends after the
+// first byte of the first of the boundaries that lets it fill half, or else
+// between characters.
+func Head(s string, limit int, boundaries ...string) string {
+	if len(s) <= limit {
+		return s
+	}
+	for _, boundary := range boundaries {
+		if i := strings.LastIndex(s[:limit], boundary); i >= limit/2 {
+			return s[:i+1]
+		}
+	}
+	for limit > 0 && !utf8.RuneStart(s[limit]) {
+		limit--
+	}
+	return s[:limit]
 }
 
 // Size is at least the number of bytes that v takes in a result.
@@ -60,4 +79,10 @@ func Time(s string) string {
 func Date(s string) string {
 	day, _, _ := strings.Cut(Time(s), "T")
 	return day
+}
+
+// FitPage is [Page] within a budget of bytes.
+func FitPage[T any](rows []T, skip, limit, budget int) (page []T, nextSkip int) {
+	page, _ = Page(rows, skip, limit)
+	return Page(rows, skip, len(Fit(page, budget)))
 }

@@ -121,6 +121,13 @@ func read(pattern, version string) (*file, error) {
 			for method, op := range paths[path] {
 				op.method, op.route = strings.ToUpper(method), strings.Split(route, "/")
 				f.operations = append(f.operations, op)
+				last := len(op.route) - 1
+				if slices.ContainsFunc(op.Parameters, func(p parameter) bool {
+					return op.route[last] == "{"+p.Name+"}" && p.ReallyRequired != nil && !*p.ReallyRequired
+				}) {
+					op.route = op.route[:last]
+					f.operations = append(f.operations, op)
+				}
 			}
 		}
 	}

@@ -1,0 +1,226 @@
+package wit
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.invalid/agile-mcp.git/shared/azdo"
+	"example.invalid/agile-mcp.git/shared/fault"
+)
+
+// BatchSize is the most ids that the service takes in one request.
+const BatchSize = 200
+
+// Store is the work items that one call may reach.
+type Store struct {
+	Client *azdo.Client
+	Scope  azdo.Scope
+}
+
+// Open resolves the allowlist.
+func Open(ctx context.Context, c *azdo.Client) (Store, error) {
+	scope, err := c.Scope(ctx)
+	return Store{c, scope}, err
+}
+
+// Selection is what to read of an item. The zero value is its project, type,
+// title and state; an answer may hold more than was selected.
+type Selection struct {
+	Fields []string
+	// Whole is every field and relation.
+	Whole bool
+}
+
+// fields returns nil if the item must be read whole. The service does not take
+// fields together with relations, and only the cloud has the parent as a field.
+func (s Store) fields(sel Selection) []string {
+	if sel.Whole || s.Client.Org == "" && slices.Contains(sel.Fields, Parent) {
+		return nil
+	}
+	fields := []string{Project, Type, Title, State}
+	for _, name := range sel.Fields {
+		if !slices.ContainsFunc(fields, func(f string) bool { return strings.EqualFold(f, name) }) {
+			fields = append(fields, name)
+		}
+	}
+	return fields
+}
+
+// Get reads one item. Its relations may lead outside; see [Store.Conceal].
+func (s Store) Get(ctx context.Context, id int, sel Selection) (it Item, err error) {
+	query := url.Values{"$expand": {"relations"}}
+	if fields := s.fields(sel); fields != nil {
+		query = url.Values{"fields": {strings.Join(fields, ",")}}
+	}
+	_, err = s.Client.Read(ctx, azdo.Request{Route: "wit/workitems/{}", Args: []any{id}, Query: query}, &it)
+	switch {
+	case err != nil:
+		return Item{}, err
+	case it.ID != id || it.Text(Project) == "":
+		return Item{}, azdo.Malformed("a work item")
+	case !s.Scope.HasProject(it.Text(Project)):
+		return Item{}, s.Client.Outside("That work item")
+	}
+	return it, nil
+}
+
+type batchBody struct {
+	IDs         []int    `json:"ids"`
+	Fields      []string `json:"fields,omitempty"`
+	Expand      string   `json:"$expand,omitempty"`
+	ErrorPolicy string   `json:"errorPolicy"`
+}
+
+// Batch reads any number of items, each once and in the order asked. It leaves
+// out those that are missing or outside.
+func (s Store) Batch(ctx context.Context, ids []int, sel Selection) ([]Item, error) {
+	ids = Unique(ids)
+	chunks := slices.Collect(slices.Chunk(ids, BatchSize))
+	answers := make([][]Item, len(chunks))
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(azdo.Parallel)
+	for i, chunk := range chunks {
+		body := batchBody{IDs: chunk, Fields: s.fields(sel), ErrorPolicy: "omit"}
+		if body.Fields == nil {
+			body.Expand = "relations"
+		}
+		g.Go(func() error {
+			page, err := azdo.List[Item](ctx, s.Client, azdo.Request{Method: http.MethodPost, Route: "wit/workitemsbatch", Body: body})
+			answers[i] = page.Items
+			return err
+		})
+	}
+	if err := g.Wait(); err != nil {
+		return nil, err
+	}
+	found := ByID(slices.Concat(answers...))
+	var items []Item
+	for _, id := range ids {
+		if it, ok := found[id]; ok && s.Scope.HasProject(it.Text(Project)) {
+			items = append(items, it)
+		}
+	}
+	return items, nil
+}
+
+// Unique returns the first of each id, without the 0 that stands for none.
+func Unique(ids []int) []int {
+	seen := map[int]bool{0: true}
+	return slices.DeleteFunc(slices.Clone(ids), func(id int) bool {
+		repeated := seen[id]
+		seen[id] = true
+		return repeated
+	})
+}
+
+// ByID indexes items.
+func ByID(items []Item) map[int]Item {
+	index := make(map[int]Item, len(items))
+	for _, it := range items {
+		index[it.ID] = it
+	}
+	return index
+}
+
+// TellsOfLinks reports whether a field counts or names other items.
+func TellsOfLinks(field string) bool {
+	return field == Parent || strings.HasPrefix(field, "System.") && strings.HasSuffix(field, "LinkCount")
+}
+
+// Conceal removes every trace of outsiders from items that are to be shown:
+// parents, links and the counts of links. Without withLinks it keeps only the
+// parent, which saves looking up the rest.
+func (s Store) Conceal(ctx context.Context, items []Item, withLinks bool) error {
+	if !s.Scope.Restricted {
+		return nil
+	}
+	inside := ByID(items)
+	var unknown []int
+	for i := range items {
+		it := &items[i]
+		it.Relations = slices.DeleteFunc(it.Relations, func(r Relation) bool { return !withLinks && r.Rel != ParentLink })
+		unknown = append(unknown, it.ParentID())
+		for _, r := range it.Relations {
+			unknown = append(unknown, r.WorkItemID())
+		}
+	}
+	has := func(id int) bool { return inside[id].ID != 0 }
+	others, err := s.Batch(ctx, slices.DeleteFunc(unknown, has), Selection{})
+	if err != nil {
+		return err
+	}
+	maps.Copy(inside, ByID(others))
+	for i := range items {
+		it := &items[i]
+		keepParent := has(it.ParentID())
+		maps.DeleteFunc(it.Fields, func(name string, _ json.RawMessage) bool {
+			return TellsOfLinks(name) && (name != Parent || !keepParent)
+		})
+		it.Relations = slices.DeleteFunc(it.Relations, func(r Relation) bool {
+			if git, ok := r.Git(); ok {
+				return !s.Scope.HasRepository(git.RepositoryID)
+			}
+			return r.Rel != Hyperlink && r.Rel != Attachment && !has(r.WorkItemID())
+		})
+	}
+	return nil
+}
+
+// Op is one step of a JSON Patch.
+type Op struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value,omitempty"`
+}
+
+// Set sets a field.
+func Set(field string, value any) Op { return Op{"add", "/fields/" + field, value} }
+
+// AddRelation adds a link.
+func AddRelation(r Relation) Op { return Op{"add", "/relations/-", r} }
+
+// Patch changes an item that the caller has found to be inside.
+func (s Store) Patch(ctx context.Context, id int, ops []Op) (Item, error) {
+	it, err := s.write(ctx, azdo.Request{Method: http.MethodPatch, Route: "wit/workitems/{}", Args: []any{id}}, ops)
+	if r := azdo.RefusalOf(err); r.Status == http.StatusPreconditionFailed || r.Code == "VS403351" || r.Code == "TF26071" {
+		return it, Stale(id)
+	}
+	return it, azdo.IfUnknown(err, "Read work item %d to see whether it changed.", id)
+}
+
+// Create adds an item to a project that the caller has found to be inside.
+func (s Store) Create(ctx context.Context, project, itemType string, ops []Op) (Item, error) {
+	it, err := s.write(ctx, azdo.Request{Method: http.MethodPost, Project: project, Route: "wit/workitems/${}", Args: []any{itemType}}, ops)
+	return it, azdo.IfUnknown(err, "Query for its title before creating it again.")
+}
+
+func (s Store) write(ctx context.Context, req azdo.Request, ops []Op) (it Item, err error) {
+	req.Body, req.Header = ops, http.Header{"Content-Type": {"application/json-patch+json"}}
+	if _, err = s.Client.Write(ctx, req, &it); err == nil && (it.ID == 0 || it.Text(Project) == "") {
+		err = azdo.Unconfirmed("a work item")
+	}
+	return it, err
+}
+
+// Stale is the error for an item that has a newer revision.
+func Stale(id int) error {
+	return fault.New(fault.Conflict, "Work item %d has changed since it was read, so nothing was written.", id).WithHint("Read it again, then repeat the change.")
+}
+
+// Row is an item in a list.
+type Row struct {
+	ID    int    `json:"id"`
+	Type  string `json:"type"`
+	Title string `json:"title"`
+	State string `json:"state"`
+}
+
+// Row returns the item in brief.
+func (it Item) Row() Row { return Row{it.ID, it.Text(Type), it.Text(Title), it.Text(State)} }

@@ -1,0 +1,94 @@
+package repos
+
+import (
+	"context"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"example.invalid/agile-mcp.git/shared/azdo"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/brief"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/pulls"
+)
+
+type commit struct {
+	ID        string `json:"commitId"`
+	Comment   string `json:"comment"`
+	Truncated bool   `json:"commentTruncated"`
+	Author    struct {
+		Name string `json:"name"`
+		Date string `json:"date"`
+	} `json:"author"`
+}
+
+type commitRow struct {
+	ID     string `json:"commitId"`
+	Author string `json:"author"`
+	Date   string `json:"date,omitempty"`
+	// Message ends in an ellipsis where it is cut.
+	Message string `json:"message"`
+}
+
+func commitRows(commits []commit) (rows []commitRow) {
+	for _, c := range commits {
+		message := strings.TrimSpace(c.Comment)
+		if c.Truncated {
+			message += "…"
+		}
+		rows = append(rows, commitRow{c.ID, c.Author.Name, brief.Time(c.Author.Date), brief.Text(message, 500)})
+	}
+	return rows
+}
+
+type listCommitsArgs struct {
+	pathArgs
+	pageArgs
+}
+
+func (t tools) listCommits(ctx context.Context, a listCommitsArgs) (result page[commitRow], err error) {
+	r, err := t.open(ctx, a.repositoryArgs)
+	if err != nil {
+		return result, err
+	}
+	req := within(r, "/commits")
+	req.Query = url.Values{"searchCriteria.$top": {strconv.Itoa(a.Top + 1)}, "searchCriteria.$skip": {strconv.Itoa(a.Skip)}}
+	if path := rooted(a.Path); path != "/" {
+		req.Query.Set("searchCriteria.itemPath", path)
+	}
+	addVersion(req.Query, "searchCriteria.itemVersion", a.Ref)
+	found, err := azdo.List[commit](ctx, t.Client, req)
+	if len(found.Items) > a.Top {
+		found.Items, result.NextSkip = found.Items[:a.Top], a.Skip+a.Top
+	}
+	result.Items = commitRows(found.Items)
+	return result, explainVersion(err, a.Ref)
+}
+
+type pullRequestPageArgs struct {
+	pulls.Address
+	pageArgs
+}
+
+// listPullRequestCommits pages locally, since REST 5.0 cannot.
+func (t tools) listPullRequestCommits(ctx context.Context, a pullRequestPageArgs) (result page[commitRow], err error) {
+	pr, err := t.pullRequest(ctx, a.Address, azdo.Reading)
+	if err != nil {
+		return result, err
+	}
+	var all []commit
+	req := pr.Request("/commits")
+	for len(all) <= a.Skip+a.Top {
+		found, err := azdo.List[commit](ctx, t.Client, req)
+		if err != nil {
+			return result, err
+		}
+		all = append(all, found.Items...)
+		if found.Token == "" || found.Token == req.Query.Get("continuationToken") || len(found.Items) == 0 {
+			break
+		}
+		req.Query = url.Values{"continuationToken": {found.Token}}
+	}
+	all, result.NextSkip = brief.Page(all, a.Skip, a.Top)
+	result.Items = commitRows(all)
+	return result, nil
+}

@@ -1,0 +1,114 @@
+package workitems
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.invalid/agile-mcp.git/shared/azdo"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/brief"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/wit"
+	"example.invalid/agile-mcp.git/shared/fault"
+	"example.invalid/agile-mcp.git/shared/richtext"
+)
+
+type update struct {
+	Rev    int         `json:"rev"`
+	By     azdo.Person `json:"revisedBy"`
+	Fields map[string]struct {
+		Old json.RawMessage `json:"oldValue"`
+		New json.RawMessage `json:"newValue"`
+	} `json:"fields"`
+}
+
+// text returns a field's old and new value, where they are strings.
+func (u update) text(field string) (before, after string) {
+	_, _ = json.Unmarshal(u.Fields[field].Old, &before), json.Unmarshal(u.Fields[field].New, &after)
+	return before, after
+}
+
+type revision struct {
+	Rev     int                    `json:"rev"`
+	By      string                 `json:"by"`
+	Date    string                 `json:"date,omitempty"`
+	Changes map[string]fieldChange `json:"changes"`
+}
+
+type fieldChange struct {
+	From any `json:"from,omitempty"`
+	To   any `json:"to,omitempty"`
+}
+
+// isBookkeeping reports whether the service changes a field by itself.
+func isBookkeeping(field string) bool {
+	name, isSystem := strings.CutPrefix(field, "System.")
+	return isSystem && (strings.HasPrefix(name, "AreaLevel") || strings.HasPrefix(name, "IterationLevel") || strings.HasSuffix(name, "Count") ||
+		slices.Contains([]string{
+			"Id", "Rev", "Watermark", "PersonId", "NodeName", "AreaId", "IterationId", "AuthorizedAs", "AuthorizedDate",
+			"RevisedDate", "ChangedDate", "ChangedBy", "CreatedDate", "CreatedBy",
+		}, name)) || strings.HasPrefix(field, "WEF_") || field == "Microsoft.VSTS.Common.StateChangeDate"
+}
+
+func (t tools) history(ctx context.Context, a itemPageArgs) (result page[revision], err error) {
+	store, it, err := t.open(ctx, a.idArg, wit.Selection{})
+	if err != nil {
+		return result, err
+	}
+	updates, err := t.updates(ctx, it)
+	var all []revision
+	for _, u := range slices.Backward(updates) {
+		// What an item went through before it moved inside stays outside.
+		if from, _ := u.text(wit.Project); from != "" && !store.Scope.HasProject(from) {
+			break
+		}
+		// The update's own date is when it was superseded.
+		_, date := u.text("System.ChangedDate")
+		r := revision{u.Rev, cmp.Or(u.By.DisplayName, u.By.UniqueName), brief.Time(date), map[string]fieldChange{}}
+		for name, change := range u.Fields {
+			if isBookkeeping(name) || store.Scope.Restricted && wit.TellsOfLinks(name) {
+				continue
+			}
+			if name == historyField {
+				change.Old = nil // the comment before
+			}
+			if c := (fieldChange{briefValue(it, name, change.Old), briefValue(it, name, change.New)}); c.From != nil || c.To != nil {
+				r.Changes[name] = c
+			}
+		}
+		if len(r.Changes) > 0 {
+			all = append(all, r)
+		}
+	}
+	result.Items, result.NextSkip = brief.FitPage(all, a.Skip, a.Top, pageBytes)
+	return result, err
+}
+
+func briefValue(it wit.Item, field string, raw json.RawMessage) any {
+	value := fieldValue(raw, false)
+	text, ok := value.(string)
+	if !ok {
+		return value
+	}
+	if !it.IsMarkdown(field) && isMarkup(field, text) {
+		text = richtext.PlainText(text)
+	}
+	return brief.Text(text, 300)
+}
+
+// updates reads them all, since the service gives the oldest first.
+func (t tools) updates(ctx context.Context, it wit.Item) (all []update, err error) {
+	const perPage, most = 200, 10_000
+	req := below(it, "/updates")
+	for len(all) < most {
+		req.Query = url.Values{"$top": {strconv.Itoa(perPage)}, "$skip": {strconv.Itoa(len(all))}}
+		found, err := azdo.List[update](ctx, t.Client, req)
+		if all = append(all, found.Items...); err != nil || len(found.Items) < perPage {
+			return all, err
+		}
+	}
+	return nil, fault.New(fault.TooLarge, "The item has %d updates or more.", most).WithHint("Open its history in the browser.")
+}

@@ -1,0 +1,235 @@
+package workitems
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.invalid/agile-mcp.git/shared/azdo"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/wit"
+	"example.invalid/agile-mcp.git/shared/fault"
+	"example.invalid/agile-mcp.git/shared/tool"
+)
+
+type ack struct {
+	ID    int    `json:"id"`
+	Rev   int    `json:"rev"`
+	State string `json:"state"`
+	URL   string `json:"url"`
+}
+
+func (t tools) ack(it wit.Item) ack { return ack{it.ID, it.Rev, it.Text(wit.State), it.Link(t.Client)} }
+
+type createArgs struct {
+	azdo.ProjectArg
+	Type string `json:"type" desc:"Bug, Task, User Story..."`
+	edit
+	Title  string   `json:"title" max:"255"`
+	Parent azdo.Ref `json:"parent,omitzero"`
+	Tags   []string `json:"tags,omitempty"`
+}
+
+func (t tools) create(ctx context.Context, a createArgs) (ack, error) {
+	project, scope, err := t.ProjectScope(ctx, a.Project)
+	if err != nil {
+		return ack{}, err
+	}
+	store := wit.Store{Client: t.Client, Scope: scope}
+	a.edit.Title = &a.Title
+	ops, err := a.ops(ctx, store, wit.Item{})
+	if err != nil {
+		return ack{}, err
+	}
+	ops = slices.DeleteFunc(ops, func(op wit.Op) bool { return op.Op == "remove" })
+	ops = append(ops, retag("", a.Tags, nil)...)
+	if !a.Parent.IsZero() {
+		parent, err := t.linkTarget(ctx, store, a.Parent)
+		if err != nil {
+			return ack{}, err
+		}
+		ops = append(ops, wit.AddRelation(wit.RelationTo(t.Client, wit.ParentLink, parent)))
+	}
+	if err := checkOnce(ops); err != nil {
+		return ack{}, err
+	}
+	it, err := store.Create(ctx, project, a.Type, ops)
+	if r := azdo.RefusalOf(err); r.Status == http.StatusNotFound && r.Code != "TF200016" && r.Code != "TF401232" {
+		return ack{}, t.noSuchType(ctx, project, a.Type, err)
+	}
+	return t.ack(it), t.explainWrite(ctx, err, a.edit, func() (string, string) { return project, a.Type })
+}
+
+// linkTarget returns the id of an item that may be linked to: a link changes
+// both its ends.
+func (t tools) linkTarget(ctx context.Context, store wit.Store, ref azdo.Ref) (int, error) {
+	id, err := t.ID(ref, azdo.WorkItemRef)
+	if err == nil && store.Scope.Restricted {
+		_, err = store.Get(ctx, id, wit.Selection{})
+	}
+	return id, err
+}
+
+type updateArgs struct {
+	idArg
+	edit
+	Parent      tool.Nullable[azdo.Ref] `json:"parent,omitzero" desc:"Moves the item; null detaches"`
+	AddTags     []string                `json:"addTags,omitempty"`
+	RemoveTags  []string                `json:"removeTags,omitempty"`
+	ExpectedRev int                     `json:"expectedRev,omitempty" min:"1" desc:"Fail if it has changed since"`
+}
+
+func (t tools) update(ctx context.Context, a updateArgs) (ack, error) {
+	store, err := wit.Open(ctx, t.Client)
+	if err != nil {
+		return ack{}, err
+	}
+	return t.updateIn(ctx, store, a)
+}
+
+func (t tools) updateIn(ctx context.Context, store wit.Store, a updateArgs) (ack, error) {
+	id, err := t.ID(a.ID, azdo.WorkItemRef)
+	if err != nil {
+		return ack{}, err
+	}
+	var now wit.Item
+	buildsOnItem := a.Parent.Given || len(a.AddTags)+len(a.RemoveTags) > 0
+	if buildsOnItem || a.Description != nil || store.Scope.Restricted {
+		if now, err = store.Get(ctx, id, wit.Selection{Whole: true}); err != nil {
+			return ack{}, err
+		}
+		if a.ExpectedRev != 0 && a.ExpectedRev != now.Rev {
+			return ack{}, wit.Stale(id)
+		}
+	}
+	ops, err := a.ops(ctx, store, now)
+	if err != nil {
+		return ack{}, err
+	}
+	move, parent, err := t.reparent(ctx, store, now, a.Parent)
+	if err != nil {
+		return ack{}, err
+	}
+	if derived := slices.Concat(retag(now.Text(wit.Tags), a.AddTags, a.RemoveTags), move); len(derived) > 0 {
+		ops, a.ExpectedRev = append(ops, derived...), now.Rev
+	}
+	switch {
+	case len(ops) == 0 && buildsOnItem:
+		return t.ack(now), nil // it is as asked already
+	case len(ops) == 0:
+		return ack{}, fault.New(fault.InvalidArgument, "There is nothing to change.").WithHint("Give at least one field.")
+	case a.ExpectedRev != 0:
+		ops = slices.Insert(ops, 0, testRev(a.ExpectedRev))
+	}
+	if err := checkOnce(ops); err != nil {
+		return ack{}, err
+	}
+	after, err := store.Patch(ctx, id, ops)
+	if err == nil && len(move) > 0 && after.ParentID() != parent {
+		err = linksMoved(id)
+	}
+	return t.ack(after), t.explainWrite(ctx, err, a.edit, func() (string, string) {
+		if now.ID == 0 {
+			now, _ = store.Get(ctx, id, wit.Selection{}) // without it, the states go unlisted
+		}
+		return now.Text(wit.Project), now.Text(wit.Type)
+	})
+}
+
+func testRev(rev int) wit.Op { return wit.Op{Op: "test", Path: "/rev", Value: rev} }
+
+// removeRelation goes by position, which the revision does not guard: check
+// the relations in the answer, and fail with [linksMoved].
+func removeRelation(i int) wit.Op { return wit.Op{Op: "remove", Path: "/relations/" + strconv.Itoa(i)} }
+
+func linksMoved(id int) error {
+	return fault.New(fault.Conflict, "Someone changed the links of work item %d at the same time, and the write may have removed another link.", id).
+		WithHint("Check its links before trying again.")
+}
+
+// reparent returns the steps that give an item the wanted parent, and its id.
+func (t tools) reparent(ctx context.Context, store wit.Store, now wit.Item, wanted tool.Nullable[azdo.Ref]) (ops []wit.Op, parent int, err error) {
+	if wanted.Value != nil {
+		if parent, err = t.linkTarget(ctx, store, *wanted.Value); err != nil {
+			return nil, 0, err
+		}
+	}
+	switch {
+	case !wanted.Given || parent == now.ParentID():
+		return nil, 0, nil
+	case parent == now.ID:
+		return nil, 0, fault.New(fault.InvalidArgument, "An item cannot be its own parent.").WithHint("Check the ids.")
+	}
+	if i := slices.IndexFunc(now.Relations, func(r wit.Relation) bool { return r.Rel == wit.ParentLink }); i >= 0 {
+		if store.Scope.Restricted {
+			if _, err := store.Get(ctx, now.ParentID(), wit.Selection{}); fault.Is(err, fault.NotAllowed) || fault.Is(err, fault.NotFound) {
+				return nil, 0, t.Outside("The item's present parent")
+			} else if err != nil {
+				return nil, 0, err
+			}
+		}
+		ops = append(ops, removeRelation(i))
+	}
+	if parent != 0 {
+		ops = append(ops, wit.AddRelation(wit.RelationTo(t.Client, wit.ParentLink, parent)))
+	}
+	return ops, parent, nil
+}
+
+type updateBatchArgs struct {
+	Updates []updateArgs `json:"updates" min:"1" max:"100"`
+}
+
+type updateOutcome struct {
+	ID    int          `json:"id"`
+	Rev   int          `json:"rev,omitempty"`
+	State string       `json:"state,omitempty"`
+	Error *fault.Error `json:"error,omitempty"`
+}
+
+type updateBatchResult struct {
+	Results []updateOutcome `json:"results"`
+	Failed  int             `json:"failed"`
+}
+
+func (t tools) updateBatch(ctx context.Context, a updateBatchArgs) (result updateBatchResult, err error) {
+	for _, u := range a.Updates {
+		id, err := t.ID(u.ID, azdo.WorkItemRef)
+		if err != nil {
+			return result, err
+		}
+		if slices.ContainsFunc(result.Results, func(o updateOutcome) bool { return o.ID == id }) {
+			return result, fault.New(fault.InvalidArgument, "Work item %d is listed twice, so nothing was written.", id).WithHint("Join its changes in one entry.")
+		}
+		result.Results = append(result.Results, updateOutcome{ID: id})
+	}
+	store, err := wit.Open(ctx, t.Client)
+	if err != nil {
+		return result, err
+	}
+	var g errgroup.Group
+	g.SetLimit(azdo.Parallel)
+	// A move changes the parents too, and would race with their own updates.
+	if slices.ContainsFunc(a.Updates, func(u updateArgs) bool { return u.Parent.Given }) {
+		g.SetLimit(1)
+	}
+	for i, u := range a.Updates {
+		g.Go(func() error {
+			if done, err := t.updateIn(ctx, store, u); err != nil {
+				result.Results[i].Error = fault.From(err)
+			} else {
+				result.Results[i].Rev, result.Results[i].State = done.Rev, done.State
+			}
+			return nil
+		})
+	}
+	err = g.Wait()
+	for _, outcome := range result.Results {
+		if outcome.Error != nil {
+			result.Failed++
+		}
+	}
+	return result, err
+}
