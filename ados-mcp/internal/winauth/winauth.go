@@ -64,9 +64,9 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		_ = req.Body.Close()
 	}
 	// To a GET, the probe's answer is as good as its own: the client retries or
-	// explains it. A write must not seem to have been sent.
+	// explains it. A write must not seem to have been sent, as a 5xx would make it.
 	if early, ok := errors.AsType[*earlyAnswer](err); ok {
-		if req.Method == http.MethodGet {
+		if req.Method == http.MethodGet || early.resp.StatusCode < http.StatusInternalServerError {
 			return early.resp, nil
 		}
 		return nil, (&httpx.Response{Status: early.resp.StatusCode}).Err()

@@ -58,6 +58,8 @@ type Server struct {
 	Projects     []*Project
 	Repositories []*Repository
 	People       []*Person
+	// Unchecked turns off the Swagger check, for speed or for a peer's traffic.
+	Unchecked bool
 
 	prefix   []string
 	routes   []Route

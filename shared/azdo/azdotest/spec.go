@@ -22,7 +22,7 @@ const specFolder = "azure-devops/spec"
 // from Microsoft's Swagger files. Without REFERENCE_DIR it does nothing.
 func (s *Server) checkSpec(c *Call, reply Reply, answer []byte) {
 	dir := os.Getenv("REFERENCE_DIR")
-	if dir == "" || c.route == nil || slices.Contains(c.route.Unlisted, WholeOperation) {
+	if dir == "" || s.Unchecked || c.route == nil || slices.Contains(c.route.Unlisted, WholeOperation) {
 		return
 	}
 	if reply.Status >= http.StatusMultipleChoices {
