@@ -55,17 +55,17 @@ func startApache(t *testing.T, fake *azdotest.Server) (string, func() int) {
 	address, dir := free.Addr().String(), t.TempDir()
 	must(t, free.Close())
 
-	config := ""
-	for _, m := range strings.Fields("mpm_prefork authn_core authz_core authz_user auth_gssapi headers proxy proxy_http") {
-		config += fmt.Sprintf("LoadModule %s_module %s/mod_%[1]s.so\n", m, apacheModules)
+	var config strings.Builder
+	for m := range strings.FieldsSeq("mpm_prefork authn_core authz_core authz_user auth_gssapi headers proxy proxy_http") {
+		config.WriteString(fmt.Sprintf("LoadModule %s_module %s/mod_%[1]s.so\n", m, apacheModules))
 	}
 	if os.Getuid() == 0 { // its workers will not run as root, and must read the accounts
-		config += "User #65534\nGroup #65534\n"
+		config.WriteString("User #65534\nGroup #65534\n")
 		must(t, os.Chmod(filepath.Dir(dir), 0o755))
 	}
 	accounts := fmt.Sprintf("CORP:dev:%s\n:%s:%[1]s\n", iistest.Password, iistest.Principal)
 	must(t, os.WriteFile(filepath.Join(dir, "accounts"), []byte(accounts), 0o644))
-	must(t, os.WriteFile(filepath.Join(dir, "conf"), []byte(config+apacheConfig), 0o644))
+	must(t, os.WriteFile(filepath.Join(dir, "conf"), []byte(config.String()+apacheConfig), 0o644))
 
 	apache := exec.Command("/usr/sbin/apache2", "-d", dir, "-f", filepath.Join(dir, "conf"), "-DNO_DETACH")
 	apache.Env = []string{

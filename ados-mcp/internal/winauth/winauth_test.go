@@ -51,7 +51,7 @@ func newRig(t *testing.T, opts iistest.Options, account Account) *rig {
 		return azdotest.Reply{Body: len(text)}
 	}})
 	cfg := r.fake.Config("")
-	cfg.BaseURL, cfg.Auth = r.iis.URL+r.fake.URL[strings.Index(r.fake.URL, "/tfs"):], nil
+	cfg.BaseURL, cfg.Auth = r.iis.URL+"/tfs"+strings.TrimPrefix(r.fake.URL, r.fake.RootURL), nil
 	cfg.HTTP.Retries = 2
 	cfg.HTTP.Wrap = Wrap(cfg.BaseURL+"/_apis/connectionData?api-version=5.0-preview.1", func(context.Context) (Account, error) { return *r.account.Load(), nil })
 	if opts.TLS {
@@ -163,8 +163,8 @@ func TestPasswordChangesWhileRunning(t *testing.T) {
 func TestAnotherAccountGetsNoOldConnection(t *testing.T) {
 	r := newRig(t, iistest.Options{}, right)
 	r.want(r.read(), "", "")
-	r.account.Store(new(Account(Password{`CORP\other`, iistest.Password})))
-	r.want(r.read(), fault.AuthFailed, `CORP\other`)
+	r.account.Store(new(Account(Password{`CORP\othere`, iistest.Password})))
+	r.want(r.read(), fault.AuthFailed, `CORP\othere`)
 }
 
 func TestServerThatCannotShakeHands(t *testing.T) {

@@ -1,0 +1,145 @@
+// Package tools serves several organizations behind one list of tools.
+//
+// Each organization has a client and a set of tools of its own, which know only
+// its URL, credential and permissions. A listed tool does nothing but hand the
+// call to one of those, so no call can mix two organizations.
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"example.invalid/agile-mcp.git/ado-cloud-mcp/internal/registry"
+	"example.invalid/agile-mcp.git/ado-cloud-mcp/internal/signin"
+	"example.invalid/agile-mcp.git/shared/azdo"
+	"example.invalid/agile-mcp.git/shared/azdo/toolsets"
+	"example.invalid/agile-mcp.git/shared/fault"
+	"example.invalid/agile-mcp.git/shared/httpx"
+	"example.invalid/agile-mcp.git/shared/tool"
+)
+
+const instructions = "Azure DevOps Services. A call goes to the active organization (org_list, org_switch) unless its org argument gives another key."
+
+// Config is what the server works with.
+type Config struct {
+	Orgs registry.Orgs
+	// DefaultOrg is the key of the organization that starts active, if any.
+	DefaultOrg string
+	Broker     *signin.Broker
+	// HTTP applies to every organization, its ReadOnly too.
+	HTTP httpx.Options
+}
+
+// Client returns a client for one organization.
+func (cfg Config) Client(o registry.Org) *azdo.Client {
+	base, siblings := o.Hosts()
+	options := cfg.HTTP
+	options.ReadOnly = cfg.readOnly(o)
+	return azdo.New(azdo.Config{
+		BaseURL: base, Siblings: siblings, Org: o.Name, Version: azdo.V71, DefaultProject: o.DefaultProject,
+		Allowlist: azdo.Allowlist{IsSet: o.AllowedRepositories != nil, Entries: o.AllowedRepositories},
+		Auth:      cfg.Broker.Auth(o), AuthHint: signin.RefusedHint(o), HTTP: options,
+		AllowlistSetting: setting(o, "allowedRepositories"), ProjectSetting: setting(o, "defaultProject"),
+	})
+}
+
+func (cfg Config) readOnly(o registry.Org) bool { return cfg.HTTP.ReadOnly || o.ReadOnly }
+
+func (cfg Config) policy(o registry.Org) toolsets.Policy {
+	return toolsets.Policy{
+		Domains: o.EnabledDomains(), ReadOnly: cfg.readOnly(o), EnableWrites: o.EnableWrites,
+		OnByDefault:    func(domain string, _ tool.Op) bool { return domain == toolsets.WorkItems },
+		DomainsSetting: setting(o, "domains"), WritesSetting: setting(o, "enableWrites"),
+	}
+}
+
+func setting(o registry.Org, name string) string {
+	return fmt.Sprintf("%s of organization %s", name, o.Key)
+}
+
+// router picks the organization of each call.
+type router struct {
+	Config
+	active atomic.Value // a key, or ""
+	tools  map[string]func() []tool.Tool
+}
+
+// Server returns the tools that at least one organization has.
+func Server(cfg Config) (*tool.Server, error) {
+	r := &router{Config: cfg, tools: map[string]func() []tool.Tool{}}
+	r.active.Store("")
+	if cfg.DefaultOrg != "" {
+		o, err := cfg.Orgs.Find(cfg.DefaultOrg)
+		if err != nil {
+			return nil, fault.New(fault.Config, "The default organization %q is not in the registry.", fault.Clip(cfg.DefaultOrg)).WithHint("%s", fault.From(err).Hint)
+		}
+		r.active.Store(o.Key)
+	}
+	var policies []toolsets.Policy
+	for _, o := range cfg.Orgs {
+		policy := cfg.policy(o)
+		policies = append(policies, policy)
+		r.tools[o.Key] = sync.OnceValue(func() []tool.Tool { return bound(o, cfg.Client(o), policy.Permit) })
+	}
+	anyPermits := func(domain string, op tool.Op) error {
+		if slices.ContainsFunc(policies, func(p toolsets.Policy) bool { return p.Permit(domain, op) == nil }) {
+			return nil
+		}
+		return fault.New(fault.NotAllowed, "No organization has this turned on.")
+	}
+	tools := r.ownTools()
+	// These are only described, so their client has no URL and no credential.
+	for i, t := range bound(registry.Org{}, azdo.New(azdo.Config{Org: "any", Version: azdo.V71}), anyPermits) {
+		tools = append(tools, tool.Route(t, func(ctx context.Context, a orgArg) (tool.Tool, error) {
+			o, err := r.pick(ctx, a.Org)
+			if err != nil {
+				return tool.Tool{}, err
+			}
+			return r.tools[o.Key]()[i], nil
+		}))
+	}
+	return &tool.Server{Instructions: instructions, Tools: tools, Arrive: r.arrive}, nil
+}
+
+// bound returns every tool that acts on one organization. Their order is the
+// same for all, since a tool that is turned off keeps its place.
+func bound(o registry.Org, c *azdo.Client, permit func(string, tool.Op) error) []tool.Tool {
+	sets := slices.Concat([]toolsets.Toolset{{Domain: toolsets.Core, Tools: coreTools}}, toolsets.All)
+	return append(toolsets.Build(c, sets, permit), identityTool(o, c))
+}
+
+type orgArg struct {
+	Org string `json:"org,omitempty" desc:"Default: the active one"`
+}
+
+type activeKey struct{}
+
+// arrive pins the active organization as a request comes in, so that a switch
+// sent right behind it cannot take it elsewhere.
+func (r *router) arrive(ctx context.Context) context.Context {
+	return context.WithValue(ctx, activeKey{}, r.active.Load())
+}
+
+func (r *router) activeFor(ctx context.Context) string {
+	if key, ok := ctx.Value(activeKey{}).(string); ok {
+		return key
+	}
+	return r.active.Load().(string)
+}
+
+func (r *router) pick(ctx context.Context, named string) (registry.Org, error) {
+	key := cmp.Or(strings.TrimSpace(named), r.activeFor(ctx))
+	switch {
+	case len(r.Orgs) == 0:
+		return registry.Org{}, registry.ErrEmpty
+	case key == "":
+		return registry.Org{}, fault.New(fault.InvalidArgument, "No organization is active.").
+			WithHint("Call org_switch, or pass org, with one of: %s.", fault.Choices(r.Orgs.Keys()))
+	}
+	return r.Orgs.Find(key)
+}

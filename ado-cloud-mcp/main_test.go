@@ -1,0 +1,206 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"example.invalid/agile-mcp.git/ado-cloud-mcp/internal/signin"
+	"example.invalid/agile-mcp.git/shared/azdo/azdotest"
+	"example.invalid/agile-mcp.git/shared/azdo/azdotest/world"
+	"example.invalid/agile-mcp.git/shared/azdo/toolsets"
+	"example.invalid/agile-mcp.git/shared/fault"
+	"example.invalid/agile-mcp.git/shared/httpx"
+	"example.invalid/agile-mcp.git/shared/mcptest"
+)
+
+// The server under test signs in at the fake that TEST_AUTHORITY names. Its
+// browser is a GET, and the test binary also plays the Azure CLI.
+func TestMain(m *testing.M) {
+	mcptest.Main(m, func() {
+		if len(os.Args) > 1 && os.Args[1] == "account" {
+			playAzureCLI()
+			return
+		}
+		program{signin.Platform{
+			Authority: os.Getenv("TEST_AUTHORITY"), NewClient: httpx.ForLibrary, OpenBrowser: browse,
+			AzureCLI: os.Getenv("TEST_AZ"), Home: os.UserHomeDir, Now: time.Now,
+		}}.main()
+	})
+}
+
+func browse(url string) error {
+	client, err := httpx.ForLibrary(httpx.Options{CAFile: os.Getenv("NODE_EXTRA_CA_CERTS")})
+	if err != nil || os.Getenv("TEST_NO_BROWSER") != "" {
+		return errors.New("no browser")
+	}
+	resp, err := client.Get(url)
+	if err != nil {
+		return err
+	}
+	return resp.Body.Close()
+}
+
+type args = map[string]any
+
+const whoAmI = "org_get_current_identity"
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func inParallel(n int, do func(i int)) {
+	var all sync.WaitGroup
+	for i := range n {
+		all.Go(func() { do(i) })
+	}
+	all.Wait()
+}
+
+func newOrg(t *testing.T) *world.World { return world.New(t, azdotest.Options{Cloud: true}) }
+
+// entry is a fake's place in the registry. Pairs of a key and a value follow.
+func entry(w *world.World, pairs ...any) args {
+	e := args{"orgName": azdotest.Org, "authType": "pat", "baseUrl": w.URL, "defaultProject": azdotest.InsideProject}
+	for pair := range slices.Chunk(pairs, 2) {
+		e[pair[0].(string)] = pair[1]
+	}
+	return e
+}
+
+func registryPath(home string) string { return filepath.Join(home, ".claude", ".ado-mcp-orgs.json") }
+
+func withRegistry(t *testing.T, text string, env ...string) mcptest.Setup {
+	home := t.TempDir()
+	must(t, os.Mkdir(filepath.Dir(registryPath(home)), 0o700))
+	must(t, os.WriteFile(registryPath(home), []byte(text), 0o600))
+	return mcptest.Setup{Home: home, Env: env}
+}
+
+func setup(t *testing.T, orgs args, env ...string) mcptest.Setup {
+	text, err := json.Marshal(args{"organizations": orgs})
+	must(t, err)
+	return withRegistry(t, string(text), env...)
+}
+
+func everything(t *testing.T, w *world.World) mcptest.Setup {
+	all := entry(w, "domains", toolsets.Domains(), "enableWrites", true, "allowedRepositories", json.RawMessage(azdotest.Allowlist))
+	return setup(t, args{"main": all}, "Ado__Pats__main="+azdotest.Token, "Ado__DefaultOrg=main")
+}
+
+func TestSchemas(t *testing.T) { mcptest.Snapshot(t) }
+
+var tour = mcptest.Tour(func(t *testing.T) (mcptest.Setup, []mcptest.Step) {
+	w := newOrg(t)
+	own := []mcptest.Step{{Tool: "org_list"}, {Tool: "org_switch", Args: `{"key":"main"}`}, {Tool: whoAmI}, {Tool: "core_list_projects"}}
+	return everything(t, w), append(own, w.Steps()...)
+})
+
+func TestTour(t *testing.T)    { tour.Run(t) }
+func TestSlowSDK(t *testing.T) { tour.RunSDK(t) }
+
+func TestSlowSoak(t *testing.T) {
+	w := newOrg(t)
+	w.Soak(t, everything(t, w))
+}
+
+func TestToolBytes(t *testing.T) {
+	c := mcptest.Start(t, mcptest.Setup{Args: mcptest.AllTools(t)})
+	basic := c.ToolBytes("org_list", "org_switch", whoAmI, "core_list_projects",
+		"wit_query_work_items", "wit_get_work_item", "wit_get_work_items_batch", "wit_create_work_item", "wit_update_work_item")
+	if t.Log(basic, c.ToolBytes()); basic > 6000 || c.ToolBytes() > 30_000 {
+		t.Error("the budget is 6,000 bytes for the nine basic tools, and 30,000 for all")
+	}
+}
+
+// pair returns two organizations, each of which fails the test on the other's token.
+func pair(t *testing.T, second ...any) (a, b *world.World, s mcptest.Setup) {
+	org := func(token, title string) *world.World {
+		w := world.New(t, azdotest.Options{Cloud: true, Authorized: func(header string) bool {
+			if header != httpx.Basic("", token) {
+				t.Errorf("%s got another's credential", title)
+			}
+			return true
+		}})
+		w.WorkItems.Set(1, "System.Title", title)
+		return w
+	}
+	a, b = org("token-of-acme", "Of Acme"), org("token-of-contoso", "Of Contoso")
+	return a, b, setup(t, args{"acme": entry(a), "Contoso": entry(b, second...)}, "ADO__PATS__ACME=token-of-acme", "Ado:Pats:contoso=token-of-contoso")
+}
+
+func TestSwitching(t *testing.T) {
+	a, b, s := pair(t)
+	c := mcptest.Start(t, s)
+	c.OK("org_list", nil).Has(`"activeOrg":null`, `"key":"acme"`, `"hasPat":true`).Lacks("token-of")
+	c.Fails(fault.InvalidArgument, "wit_get_work_item", args{"id": 1}).Has("org_switch", "acme, Contoso")
+	c.Fails(fault.NotFound, "org_switch", args{"key": "acm"}).Has("acme")
+	if len(a.Requests())+len(b.Requests()) > 0 {
+		t.Error("touched the network without need")
+	}
+
+	// Calls that are sent without waiting keep the organization that was active.
+	var calls []*mcptest.Pending
+	for i := range 40 {
+		defer c.Begin("org_switch", args{"key": []string{"ACME", "contoso"}[i%2]}).Wait()
+		calls = append(calls, c.Begin("wit_get_work_item", args{"id": 1}))
+	}
+	for i, call := range calls {
+		c.Finish("wit_get_work_item", call.Wait()).Has([]string{"Of Acme", "Of Contoso"}[i%2])
+	}
+	inParallel(40, func(i int) {
+		c.Call("wit_get_work_item", args{"id": 1, "org": []string{"acme", "contoso"}[i%2]}).Has([]string{"Of Acme", "Of Contoso"}[i%2])
+	})
+	c.OK(whoAmI, nil).Has(`"org":"Contoso"`, `"displayName":"Dev One"`)
+	c.OK("core_list_projects", args{"top": 1}).Is(fmt.Sprintf(
+		`{"projects":[{"id":%q,"name":"Web Shop","state":"wellFormed","visibility":"private"}],"continuationToken":"1"}`, b.Projects[0].ID))
+}
+
+func TestEachOrganizationHasItsOwnPermissions(t *testing.T) {
+	a, b, s := pair(t, "domains", []string{"core", "Wiki", "wikki"}, "enableWrites", true)
+	c := mcptest.Start(t, s)
+	names := c.Names()
+	if !slices.Contains(names, "wiki_page_write") || !slices.Contains(names, "wit_update_work_item") ||
+		slices.Contains(names, "repo_pull_request_write") || slices.Contains(names, "repo_pull_request_vote") {
+		t.Errorf("the list is not the union: %v", names)
+	}
+	c.OK("org_list", nil).Has(`unknown domain \"wikki\"`)
+	page := args{"action": "create", "path": "/New", "content": "x", "org": "acme"}
+	c.Fails(fault.NotAllowed, "wiki_page_write", page).Has("enableWrites of organization acme")
+	c.Fails(fault.NotAllowed, "wit_get_work_item", args{"id": 1, "org": "contoso"}).Has("domains of organization Contoso")
+	if len(a.Requests())+len(b.Requests()) > 0 {
+		t.Error("a refused call reached the service")
+	}
+	page["org"] = "contoso"
+	c.OK("wiki_page_write", page)
+	c.OK("wit_update_work_item", args{"id": 1, "title": "x", "org": "acme"})
+
+	_, _, s = pair(t, "readOnly", true, "enableWrites", true)
+	mcptest.Start(t, s).Fails(fault.NotAllowed, "wit_update_work_item", args{"id": 1, "title": "x", "org": "contoso"}).Has("read-only")
+	_, _, s = pair(t, "enableWrites", true)
+	mcptest.Start(t, s).Fails(fault.NotAllowed, "repo_pull_request_write", args{"action": "update", "pullRequestId": 1, "title": "x", "org": "contoso"}).Has("allowedRepositories")
+	s.Args = []string{"--read-only"}
+	for _, tool := range mcptest.Start(t, s).Tools {
+		if !tool.Annotations["readOnlyHint"] && tool.Name != "org_switch" {
+			t.Errorf("--read-only lists %s", tool.Name)
+		}
+	}
+}
+
+// TestLive reads from the user's own organizations.
+func TestLive(t *testing.T) {
+	if os.Getenv("ADO_LIVE_TEST") != "1" {
+		t.Skip("set ADO_LIVE_TEST=1 and Ado__DefaultOrg")
+	}
+	mcptest.Live(t, "doctor")
+	mcptest.Live(t, "call", "wit_work_item", "action=mine")
+}
