@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,12 +49,8 @@ func checkAccess(ctx context.Context, api *agility.Client, r *app.Report) {
 	} else {
 		r.Check("projects", "visible", err)
 	}
-	type query struct {
-		From   string   `json:"from"`
-		Select []string `json:"select"`
-		Filter []string `json:"filter"`
-	}
-	if _, err := agility.Query(ctx, api, []query{{"Member", []string{"Name"}, []string{expr.Equals("IsSelf", "true")}}}); err != nil {
+	const self = `{"from":"Member","select":["Name"],"where":{"IsSelf":"true"},"page":{"size":1,"start":0}}`
+	if _, err := agility.Query(ctx, api, []json.RawMessage{[]byte(self)}); err != nil {
 		r.Warn("query.v1", fault.From(err).Message, "Only agility_query needs it. Use agility_list_assets instead.")
 		return
 	}

@@ -90,7 +90,11 @@ func (c *Client) Attempts() int { return int(c.meter.used.Load()) }
 // budget then never depends on timing. It is 0 only when the budget is spent.
 func (c *Client) Spare() int {
 	left := int(c.meter.limit.Load()) - c.Attempts()
-	return max(left/(1+c.Retries), min(left, 1), 0)
+	spare := left / (1 + c.Retries)
+	if spare > c.MaxConcurrency {
+		spare -= spare % c.MaxConcurrency // a last round that is half empty takes as long as a full one
+	}
+	return max(spare, min(left, 1), 0)
 }
 
 func (m *meter) spend() error {

@@ -117,7 +117,11 @@ func (c *call) loadRoot(ctx context.Context, a detailArgs) (item, schema.Type, e
 	if err != nil {
 		return item{}, schema.Type{}, err
 	}
-	c.preloadLine(ctx, oid.Type)
+	needed := lineOf(oid.Type)
+	if a.DependencyDepth > 0 && asset.InPortfolio(oid.Type) {
+		needed = append(needed, "Issue") // for the blockers
+	}
+	c.types.Preload(ctx, needed...)
 	t, err := c.types.Type(ctx, oid.Type)
 	defaults := detailFields(t)
 	if err != nil {

@@ -81,18 +81,19 @@ func (c *call) metadata(ctx context.Context, a metadataArgs) (metadataResult, er
 		doc, err := c.api.Member(ctx, a.AssetType, a.Name)
 		return metadataResult{Attribute: doc.Field, Operation: doc.Operation}, err
 	}
-	c.preloadLine(ctx, a.AssetType)
+	c.types.Preload(ctx, lineOf(a.AssetType)...)
 	t, err := c.types.Type(ctx, a.AssetType)
 	return metadataResult{AssetType: new(t.Describe())}, err
 }
 
-// preloadLine fetches a stock type together with its usual bases, which would
-// otherwise cost one round trip each. The metadata still decides what they are.
-func (c *call) preloadLine(ctx context.Context, assetType string) {
+// lineOf returns a type with its usual bases, which are fetched together rather
+// than in one round trip each. The metadata still decides what they are.
+func lineOf(assetType string) []string {
 	switch {
 	case asset.IsBacklogItem(assetType):
-		c.types.Preload(ctx, assetType, "PrimaryWorkitem", "Workitem", "BaseAsset")
+		return []string{assetType, "PrimaryWorkitem", "Workitem", "BaseAsset"}
 	case asset.IsWorkitem(assetType):
-		c.types.Preload(ctx, assetType, "Workitem", "BaseAsset")
+		return []string{assetType, "Workitem", "BaseAsset"}
 	}
+	return []string{assetType}
 }

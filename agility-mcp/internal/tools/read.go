@@ -184,7 +184,7 @@ func (c *call) related(ctx context.Context, a relatedArgs) (result relatedResult
 	if err != nil {
 		return result, err
 	}
-	c.preloadLine(ctx, oid.Type)
+	c.types.Preload(ctx, lineOf(oid.Type)...)
 	route, err := c.types.Route(ctx, oid.Type, a.Relation)
 	if err != nil {
 		return result, err

@@ -55,7 +55,7 @@ func (s *source) Spare() int { return s.api.Spare() }
 func (s *source) Prepare(ctx context.Context, steps []graph.Step) {
 	var own, targets []string
 	for _, step := range steps {
-		own = expr.With(own, keyOf(step).assetType)
+		own = expr.With(own, lineOf(keyOf(step).assetType)...)
 	}
 	s.types.Preload(ctx, own...)
 	var unrouted []routeKey
