@@ -2,6 +2,7 @@ package tool
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -171,22 +172,24 @@ func (s *Schema) checkObject(prefix string, given object, alsoKnown []string) (o
 		}
 		var err error
 		if checked[name], err = member.check(fault.Clip(prefix+name), value); err != nil {
-			return nil, err
+			e := fault.From(err)
+			return nil, e.WithReason(cmp.Or(e.Reason, member.reason))
 		}
 	}
 	var missing []string
+	var reason string
 	for _, p := range s.Properties {
 		switch _, present := checked[p.Name]; {
 		case present:
 		case p.Schema.Default != nil:
 			checked[p.Name] = p.Schema.Default
 		case slices.Contains(s.Required, p.Name):
-			missing = append(missing, strconv.Quote(prefix+p.Name))
+			missing, reason = append(missing, strconv.Quote(prefix+p.Name)), cmp.Or(reason, p.Schema.reason)
 		}
 	}
 	if missing != nil {
 		return nil, invalid("Missing argument %s.", strings.Join(missing, ", ")).
-			WithHint("Required: %s.", fault.Choices(s.Required))
+			WithHint("Required: %s.", fault.Choices(s.Required)).WithReason(reason)
 	}
 	return checked, nil
 }

@@ -136,6 +136,7 @@ func (d describer) addFields(s *Schema, t reflect.Type, allOptional bool) {
 }
 
 func (s *Schema) applyTags(tag reflect.StructTag) {
+	s.reason = tag.Get("reason")
 	if desc := tag.Get("desc"); desc != "" {
 		s.Description = desc
 	}

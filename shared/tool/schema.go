@@ -25,7 +25,8 @@ type Schema struct {
 	// Values is the schema of a map's values.
 	Values *Schema `json:"additionalProperties,omitempty"`
 
-	closed   bool // a struct: other members are refused
+	reason   string // of an error about this argument
+	closed   bool   // a struct: other members are refused
 	nonBlank bool
 	lenient  bool // the Go type judges a value that does not fit
 	never    bool // written as the schema "false"

@@ -23,6 +23,7 @@
 //	enum      the valid strings, separated by commas
 //	min, max  a number's range, a string's length in UTF-16 units, a list's size
 //	default   the value of an absent argument
+//	reason    the [fault.Error.Reason] when the argument is missing or refused
 //
 // Null means absent, except for a [Nullable] and inside a map. Use a pointer to
 // tell absent from zero. Numbers that land in an any are [json.Number]. A type

@@ -1,0 +1,201 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"example.invalid/agile-mcp.git/agilebuilder-mcp/internal/cloudtest"
+	"example.invalid/agile-mcp.git/agilebuilder-mcp/internal/ejs"
+	"example.invalid/agile-mcp.git/shared/mcptest"
+)
+
+func TestMain(m *testing.M) {
+	ejs.WorkIfAsked()
+	mcptest.Main(m, main)
+}
+
+type args = map[string]any
+
+const (
+	create = "create_project"
+	// A config that renders every file.
+	configFile, renderAll = ".agilebuilder.config.yaml", "variables:\n  enabled: true\n"
+	// A file's content may start with one of these.
+	executable, link = "executable:", "link:"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func says(t testing.TB, out mcptest.Output, exit int, want string) {
+	t.Helper()
+	if out.Exit != exit || !strings.Contains(out.Stdout+out.Stderr, want) {
+		t.Errorf("want exit %d and %q, got %+v", exit, want, out)
+	}
+}
+
+// files maps paths with forward slashes to content.
+type files map[string]string
+
+// repository commits files to the branch main of a new repository. They never
+// touch the disk, so any name, mode and link works on every system.
+func repository(t testing.TB, content files) string {
+	var stream strings.Builder
+	stream.WriteString("commit refs/heads/main\ncommitter Test <test@example.com> 1 +0000\ndata 0\n")
+	for _, name := range slices.Sorted(maps.Keys(content)) {
+		mode, text := "100644", content[name]
+		for prefix, other := range map[string]string{executable: "100755", link: "120000"} {
+			if rest, ok := strings.CutPrefix(text, prefix); ok {
+				mode, text = other, rest
+			}
+		}
+		fmt.Fprintf(&stream, "M %s inline %s\ndata %d\n%s\n", mode, strconv.Quote(name), len(text), text)
+	}
+	dir := t.TempDir()
+	for _, words := range [][]string{{"init", "--bare", "--initial-branch=main"}, {"-c", "core.protectNTFS=false", "fast-import", "--quiet"}} {
+		git := exec.Command(mcptest.Program(t, "git"), words...)
+		git.Dir, git.Stdin, git.Env = dir, strings.NewReader(stream.String()), append(os.Environ(), "HOME="+dir)
+		if out, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	return dir
+}
+
+// tree reads a folder. An empty folder in it has a name that ends in a slash.
+func tree(t testing.TB, dir string) files {
+	found := files{}
+	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		path := filepath.Join(dir, name)
+		switch info, _ := d.Info(); {
+		case d.IsDir():
+			if entries, _ := os.ReadDir(path); len(entries) == 0 && name != "." {
+				found[name+"/"] = ""
+			}
+		case d.Type() == fs.ModeSymlink:
+			to, _ := os.Readlink(path)
+			found[name] = link + to
+		default:
+			var data []byte
+			data, err = os.ReadFile(path)
+			found[name] = map[bool]string{true: executable}[info.Mode()&0o100 != 0] + string(data)
+		}
+		return err
+	}))
+	return found
+}
+
+func put(t testing.TB, dir string, content files) {
+	for name, text := range content {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+	}
+}
+
+// user is a home folder, and a server whose only cloud is the fake.
+type user struct {
+	mcptest.Setup
+	t     testing.TB
+	cloud *cloudtest.Service
+}
+
+func newUser(t testing.TB, flags ...string) user {
+	cloud := cloudtest.New(t)
+	return user{mcptest.Setup{Home: t.TempDir(), Args: append([]string{"--api-url", cloud.URL, "--auth-url", cloud.URL}, flags...)}, t, cloud}
+}
+
+func (u user) start() *mcptest.Client             { return mcptest.Start(u.t, u.Setup) }
+func (u user) run(words ...string) mcptest.Output { return u.Run(u.t, "", words...) }
+func (u user) dataDir() string                    { return filepath.Join(u.Home, ".agilebuilder", "v2") }
+
+func TestSchemas(t *testing.T) { mcptest.Snapshot(t) }
+
+func TestToolBytes(t *testing.T) {
+	if n := newUser(t).start().ToolBytes(); n > 3000 {
+		t.Errorf("the tools take %d bytes; the budget is 3,000", n)
+	}
+}
+
+var tour = mcptest.Tour(func(t *testing.T) (mcptest.Setup, []mcptest.Step) {
+	u := newUser(t)
+	u.run("resources", "add", "doc", "--name", "Style", "--content", "Be brief.")
+	u.run("resources", "add", "template", "--name", "Service", "--git-url", repository(t, service))
+	return u.Setup, []mcptest.Step{
+		{Tool: "list_resources"}, {Tool: "search_resources", Args: `{"keyword":"brief"}`},
+		{Tool: "get_resource", Args: `{"resourceId":"1"}`}, {Tool: "get_resource", Args: `{"resourceId":2}`},
+		{Tool: create, Args: args{"resourceId": "2", "targetPath": t.TempDir(), "variables": args{"name": "shop"}}},
+	}
+})
+
+func TestTour(t *testing.T)    { tour.Run(t) }
+func TestSlowSDK(t *testing.T) { tour.RunSDK(t) }
+
+func TestSlowSoak(t *testing.T) {
+	mcptest.Slow(t)
+	u, projects := newUser(t), t.TempDir()
+	template := repository(t, files{configFile: renderAll, "a.txt": "<%= n %>", "dir/b.txt": "b"})
+	u.joinTeam(cloudtest.Doc("res_1", "Style", "Be brief."), cloudtest.Template("res_2", template, nil))
+	requests := 0
+	u.cloud.Fault = func(w http.ResponseWriter, _ *http.Request) bool {
+		if requests++; requests%40 == 0 {
+			http.Error(w, cloudtest.RawText+cloudtest.APIKey, []int{200, 429, 500, 503}[requests/40%4])
+		}
+		return requests%40 == 0
+	}
+	reads := []mcptest.Step{{Tool: "list_resources"}, {Tool: "search_resources", Args: `{"keyword":"Sty"}`}, {Tool: "get_resource", Args: `{"resourceId":"res_1"}`}}
+	var acknowledged sync.Map
+	mcptest.Soak{
+		Setup: u.Setup, Secrets: []string{cloudtest.APIKey, cloudtest.RawText},
+		Step: func(i int) mcptest.Step {
+			if i%20 == 0 {
+				return mcptest.Step{Tool: create, Args: args{"resourceId": "res_2", "targetPath": filepath.Join(projects, fmt.Sprint(i)), "variables": args{"n": i}}}
+			}
+			return reads[i%len(reads)]
+		},
+		Seen: func(i int, r mcptest.Result) {
+			if i%20 == 0 && r.Err == nil {
+				acknowledged.Store(fmt.Sprint(i), true)
+			}
+		},
+	}.Run(t)
+	made, err := os.ReadDir(projects)
+	must(t, err)
+	for _, project := range made {
+		acknowledged.Delete(project.Name())
+		sameFiles(t, filepath.Join(projects, project.Name()), files{"a.txt": project.Name(), "dir/b.txt": "b"})
+	}
+	for name := range acknowledged.Range {
+		t.Errorf("project %s was lost", name)
+	}
+}
+
+func TestDoctor(t *testing.T) {
+	u := newUser(t)
+	withoutGit := u
+	withoutGit.Env = []string{"PATH=" + t.TempDir()}
+	says(t, withoutGit.run("doctor"), 1, "Git is not installed")
+
+	mcptest.Program(t, "git")
+	says(t, u.run("doctor"), 0, "resources add")
+	u.joinTeam()
+	says(t, u.run("doctor"), 0, "member of Team sp_team, on the pro plan")
+	u.signIn(`{"authType":"apiKey","apiKey":"revoked-key"}`)
+	says(t, u.run("doctor"), 1, "ag login")
+}
