@@ -9,21 +9,21 @@ import (
 // Schema is the part of JSON Schema that every client loads. The zero value
 // allows anything.
 type Schema struct {
-	Type        Types      `json:"type,omitempty"`
-	Description string     `json:"description,omitempty"`
-	Enum        []string   `json:"enum,omitempty"`
-	Default     any        `json:"default,omitempty"`
-	Minimum     *float64   `json:"minimum,omitempty"`
-	Maximum     *float64   `json:"maximum,omitempty"`
-	MinLength   *float64   `json:"minLength,omitempty"`
-	MaxLength   *float64   `json:"maxLength,omitempty"`
-	MinItems    *float64   `json:"minItems,omitempty"`
-	MaxItems    *float64   `json:"maxItems,omitempty"`
-	Items       *Schema    `json:"items,omitempty"`
-	Properties  Properties `json:"properties,omitzero"`
-	Required    []string   `json:"required,omitempty"`
+	Type        Types
+	Description string
+	Enum        []string
+	Default     any
+	Minimum     *float64
+	Maximum     *float64
+	MinLength   *float64
+	MaxLength   *float64
+	MinItems    *float64
+	MaxItems    *float64
+	Items       *Schema
+	Properties  Properties
+	Required    []string
 	// Values is the schema of a map's values.
-	Values *Schema `json:"additionalProperties,omitempty"`
+	Values *Schema
 
 	reason   string // of an error about this argument
 	closed   bool   // a struct: other members are refused
@@ -52,38 +52,84 @@ type Property struct {
 	Schema *Schema
 }
 
-// MarshalJSON implements [json.Marshaler].
+// MarshalJSON implements [json.Marshaler]. It writes the whole tree in one pass:
+// nested marshalers are each scanned again by all above them, which shows in the
+// time to start.
 func (s *Schema) MarshalJSON() ([]byte, error) {
+	var w schemaWriter
+	w.values = json.NewEncoder(&w)
+	w.values.SetEscapeHTML(false)
+	w.schema(s)
+	return w.Bytes(), w.err
+}
+
+type schemaWriter struct {
+	bytes.Buffer
+	values *json.Encoder
+	err    error
+}
+
+func (w *schemaWriter) value(v any) {
+	if err := w.values.Encode(v); err != nil {
+		w.err = err
+		return
+	}
+	w.Truncate(w.Len() - len("\n"))
+}
+
+func (w *schemaWriter) key(name string) {
+	if w.Bytes()[w.Len()-1] != '{' {
+		w.WriteByte(',')
+	}
+	w.value(name)
+	w.WriteByte(':')
+}
+
+func (w *schemaWriter) member(name string, v any, present bool) {
+	if present {
+		w.key(name)
+		w.value(v)
+	}
+}
+
+func (w *schemaWriter) child(name string, s *Schema) {
+	if s != nil {
+		w.key(name)
+		w.schema(s)
+	}
+}
+
+func (w *schemaWriter) schema(s *Schema) {
 	if s.never {
-		return []byte("false"), nil
+		w.WriteString("false")
+		return
 	}
-	type plain Schema
-	return Marshal((*plain)(s))
-}
-
-// MarshalJSON writes a lone type as a string.
-func (t Types) MarshalJSON() ([]byte, error) {
-	if len(t) == 1 {
-		return json.Marshal(t[0])
+	w.WriteByte('{')
+	if len(s.Type) == 1 {
+		w.member("type", s.Type[0], true)
 	}
-	return json.Marshal([]string(t))
-}
-
-// MarshalJSON writes an object that keeps the members' order.
-func (ps Properties) MarshalJSON() ([]byte, error) {
-	members := make([][]byte, len(ps))
-	for i, p := range ps {
-		name, err := Marshal(p.Name)
-		if err != nil {
-			return nil, err
+	w.member("type", s.Type, len(s.Type) > 1)
+	w.member("description", s.Description, s.Description != "")
+	w.member("enum", s.Enum, len(s.Enum) > 0)
+	w.member("default", s.Default, s.Default != nil)
+	w.member("minimum", s.Minimum, s.Minimum != nil)
+	w.member("maximum", s.Maximum, s.Maximum != nil)
+	w.member("minLength", s.MinLength, s.MinLength != nil)
+	w.member("maxLength", s.MaxLength, s.MaxLength != nil)
+	w.member("minItems", s.MinItems, s.MinItems != nil)
+	w.member("maxItems", s.MaxItems, s.MaxItems != nil)
+	w.child("items", s.Items)
+	if s.Properties != nil {
+		w.key("properties")
+		w.WriteByte('{')
+		for _, p := range s.Properties {
+			w.child(p.Name, p.Schema)
 		}
-		schema, err := p.Schema.MarshalJSON()
-		if err != nil {
-			return nil, err
-		}
-		members[i] = slices.Concat(name, []byte(":"), schema)
+		w.WriteByte('}')
 	}
-	return slices.Concat([]byte("{"), bytes.Join(members, []byte(",")), []byte("}")), nil
+	w.member("required", s.Required, len(s.Required) > 0)
+	w.child("additionalProperties", s.Values)
+	w.WriteByte('}')
 }
 
 func (s *Schema) is(jsonType string) bool { return slices.Contains(s.Type, jsonType) }

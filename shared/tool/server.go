@@ -138,11 +138,11 @@ func guarded[T any](fn func() (T, error)) (result T, err error) {
 
 // Describe returns a tool's entry in tools/list.
 func (s *Server) Describe(t Tool) (mcp.Tool, error) {
-	in, err := Marshal(t.InputSchema())
+	in, err := t.InputSchema().MarshalJSON()
 	if err != nil {
 		return mcp.Tool{}, err
 	}
-	out, err := Marshal(t.OutputSchema())
+	out, err := t.OutputSchema().MarshalJSON()
 	return mcp.Tool{
 		Name: t.Name, Title: t.Title(), Description: t.Description, RawInputSchema: in, RawOutputSchema: out,
 		Annotations: mcp.ToolAnnotation{

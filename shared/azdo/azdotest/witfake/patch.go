@@ -21,7 +21,7 @@ var (
 		"System.Id", "System.Rev", "System.TeamProject", "System.AreaPath", "System.IterationPath", "System.WorkItemType", "System.State",
 		"System.Reason", "System.Title", "System.AssignedTo", "System.Tags", "System.Parent", "System.CommentCount", "System.RelatedLinkCount",
 		"System.CreatedBy", "System.CreatedDate", "System.ChangedBy", "System.ChangedDate",
-		"Microsoft.VSTS.Common.Priority", "Microsoft.VSTS.Scheduling.RemainingWork", "Microsoft.VSTS.TCM.Steps",
+		"Microsoft.VSTS.Common.Priority", "Microsoft.VSTS.Common.StackRank", "Microsoft.VSTS.Scheduling.RemainingWork", "Microsoft.VSTS.TCM.Steps",
 	})
 )
 

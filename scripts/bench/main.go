@@ -1,0 +1,77 @@
+// Bench measures the servers and their npm peers in turn, in one run, and prints
+// the tables of docs/performance.md. It fails if a server misses a target.
+//
+// It needs Linux, since the peers call their vendors and so run in an empty
+// network namespace, and the packages of .ci/npm, installed there or in NPM_DIR.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"example.invalid/agile-mcp.git/scripts/internal/repo"
+)
+
+// binVariable carries the built servers' folder into the namespace.
+const binVariable = "BENCH_BIN"
+
+func main() {
+	repo.Main(func(r repo.Repo) error {
+		if bin := os.Getenv(binVariable); bin != "" {
+			return measure(r, bin)
+		}
+		return isolate(r)
+	})
+}
+
+// isolate builds the servers, then runs this program again with only loopback.
+func isolate(r repo.Repo) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	bin, err := os.MkdirTemp("", "bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(bin)
+	if err := r.Build(bin, "-ldflags", "-s -w"); err != nil {
+		return err
+	}
+	cmd := exec.Command("unshare", "--map-root-user", "--net", "sh", "-c", `ip link set lo up && exec "$0"`, self)
+	cmd.Env = append(os.Environ(), binVariable+"="+bin)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	return cmd.Run()
+}
+
+func measure(r repo.Repo, bin string) error {
+	servers, err := r.Built(bin)
+	if err != nil {
+		return err
+	}
+	p := peers{modules: filepath.Join(cmp.Or(os.Getenv("NPM_DIR"), r.Path(".ci", "npm")), "node_modules"), home: filepath.Join(bin, "home")}
+	if err := p.prepare(); err != nil {
+		return err
+	}
+	return errors.Join(startUp(r, servers, p), jobs(bin, p))
+}
+
+func printTable(header []string, rows [][]string) {
+	fmt.Println()
+	for _, cells := range append([][]string{header, strings.Fields(strings.Repeat("--- ", len(header)))}, rows...) {
+		fmt.Printf("| %s |\n", strings.Join(cells, " | "))
+	}
+}
+
+// thousands writes 12345 as 12,345.
+func thousands(n int) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
+}
