@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"testing"
 	"time"
 
@@ -51,21 +50,6 @@ type args = map[string]any
 
 const whoAmI = "org_get_current_identity"
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func inParallel(n int, do func(i int)) {
-	var all sync.WaitGroup
-	for i := range n {
-		all.Go(func() { do(i) })
-	}
-	all.Wait()
-}
-
 func newOrg(t *testing.T) *world.World { return world.New(t, azdotest.Options{Cloud: true}) }
 
 // entry is a fake's place in the registry. Pairs of a key and a value follow.
@@ -81,14 +65,14 @@ func registryPath(home string) string { return filepath.Join(home, ".claude", ".
 
 func withRegistry(t *testing.T, text string, env ...string) mcptest.Setup {
 	home := t.TempDir()
-	must(t, os.Mkdir(filepath.Dir(registryPath(home)), 0o700))
-	must(t, os.WriteFile(registryPath(home), []byte(text), 0o600))
+	mcptest.Must(t, os.Mkdir(filepath.Dir(registryPath(home)), 0o700))
+	mcptest.Must(t, os.WriteFile(registryPath(home), []byte(text), 0o600))
 	return mcptest.Setup{Home: home, Env: env}
 }
 
 func setup(t *testing.T, orgs args, env ...string) mcptest.Setup {
 	text, err := json.Marshal(args{"organizations": orgs})
-	must(t, err)
+	mcptest.Must(t, err)
 	return withRegistry(t, string(text), env...)
 }
 
@@ -157,7 +141,7 @@ func TestSwitching(t *testing.T) {
 	for i, call := range calls {
 		c.Finish("wit_get_work_item", call.Wait()).Has([]string{"Of Acme", "Of Contoso"}[i%2])
 	}
-	inParallel(40, func(i int) {
+	mcptest.InParallel(40, func(i int) {
 		c.Call("wit_get_work_item", args{"id": 1, "org": []string{"acme", "contoso"}[i%2]}).Has([]string{"Of Acme", "Of Contoso"}[i%2])
 	})
 	c.OK(whoAmI, nil).Has(`"org":"Contoso"`, `"displayName":"Dev One"`)

@@ -65,7 +65,7 @@ func (c *cloud) org(reports, accepts string) *world.World {
 // back on the real one's address.
 func (c *cloud) setup(orgs args, env ...string) mcptest.Setup {
 	self, err := os.Executable()
-	must(c.t, err)
+	mcptest.Must(c.t, err)
 	return setup(c.t, orgs, append([]string{
 		"TEST_AUTHORITY=" + c.URL, "TEST_AZ=" + self, "NODE_EXTRA_CA_CERTS=" + c.CAFile, "Ado__Auth__ClientId=" + entratest.ClientID, "Ado__DefaultOrg=a",
 		"IDENTITY_ENDPOINT=" + c.URL + "/identity", "IDENTITY_HEADER=" + entratest.IdentityHeader,
@@ -90,11 +90,11 @@ func TestInteractiveOpensTheBrowserOncePerTenant(t *testing.T) {
 		orgs[key] = entry(c.org(tenant, tenant), "authType", "interactive")
 	}
 	s := c.setup(orgs)
-	says(t, s.Run(t, "", "doctor"), 1, "login --org a")
+	s.Run(t, "", "doctor").Says(1, "login --org a")
 	c.discoveries.Store(0)
 
 	client := mcptest.Start(t, s)
-	inParallel(16, func(i int) { client.Call(whoAmI, args{"org": []string{"a", "b"}[i%2]}).Has("Dev One") })
+	mcptest.InParallel(16, func(i int) { client.Call(whoAmI, args{"org": []string{"a", "b"}[i%2]}).Has("Dev One") })
 	c.saw("browser authorization_code")
 	client.OK(whoAmI, args{"org": "c"})
 	c.saw("browser authorization_code")
@@ -107,10 +107,10 @@ func TestInteractiveOpensTheBrowserOncePerTenant(t *testing.T) {
 	// The file's place and its key's target are stored data.
 	name := entratest.ClientID + "." + homeTenant
 	sealed, err := os.ReadFile(filepath.Join(s.Home, ".claude", "ten99-aria-mcp", "auth", name+".tokens"))
-	if must(t, err); bytes.Contains(sealed, []byte("synthetic")) || bytes.Contains(sealed, []byte("dev.one")) {
+	if mcptest.Must(t, err); bytes.Contains(sealed, []byte("synthetic")) || bytes.Contains(sealed, []byte("dev.one")) {
 		t.Error("the cache is not encrypted")
 	}
-	must(t, mcptest.Vault(s.Home).Delete("ado-cloud-mcp:sign-in:"+name))
+	mcptest.Must(t, mcptest.Vault(s.Home).Delete("ado-cloud-mcp:sign-in:"+name))
 	mcptest.Start(t, s).OK(whoAmI, nil)
 	c.saw("browser authorization_code")
 }
@@ -119,7 +119,7 @@ func TestInteractiveRenewal(t *testing.T) {
 	c := newCloud(t)
 	c.SetLifetime(soon)
 	s := c.single("interactive")
-	says(t, s.Run(t, "", "login"), 0, "as Dev One")
+	s.Run(t, "", "login").Says(0, "as Dev One")
 	c.Events()
 
 	client := mcptest.Start(t, s)
@@ -133,15 +133,15 @@ func TestInteractiveRenewal(t *testing.T) {
 	client.OK(whoAmI, nil)
 	c.saw("refresh_token browser authorization_code")
 
-	says(t, s.Run(t, "", "logout"), 0, "Signed out")
-	says(t, s.Run(t, "", "doctor"), 1, "Nobody is signed in")
+	s.Run(t, "", "logout").Says(0, "Signed out")
+	s.Run(t, "", "doctor").Says(1, "Nobody is signed in")
 }
 
 func TestDeviceCode(t *testing.T) {
 	c := newCloud(t)
 	s := c.single("interactive", "TEST_NO_BROWSER=1")
 	mcptest.Start(t, s).Fails(fault.AuthFailed, whoAmI, nil).Has("--device-code")
-	says(t, s.Run(t, "", "login", "--org", "a", "--device-code"), 0, "/device and enter the code ABCD1234", "as Dev One")
+	s.Run(t, "", "login", "--org", "a", "--device-code").Says(0, "/device and enter the code ABCD1234", "as Dev One")
 	mcptest.Start(t, s).OK(whoAmI, nil)
 	c.saw("device_code")
 }
@@ -159,7 +159,7 @@ func TestServicePrincipal(t *testing.T) {
 	c.SetLifetime(soon)
 	client.OK(whoAmI, nil)
 	c.SetLifetime(time.Hour)
-	inParallel(8, func(int) { client.Call(whoAmI, nil).Has("Dev One") })
+	mcptest.InParallel(8, func(int) { client.Call(whoAmI, nil).Has("Dev One") })
 	c.saw("client_credentials client_credentials")
 }
 

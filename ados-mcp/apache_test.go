@@ -51,21 +51,21 @@ func startApache(t *testing.T, fake *azdotest.Server) (string, func() int) {
 		}
 	}
 	free, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	mcptest.Must(t, err)
 	address, dir := free.Addr().String(), t.TempDir()
-	must(t, free.Close())
+	mcptest.Must(t, free.Close())
 
 	var config strings.Builder
 	for m := range strings.FieldsSeq("mpm_prefork authn_core authz_core authz_user auth_gssapi headers proxy proxy_http") {
-		config.WriteString(fmt.Sprintf("LoadModule %s_module %s/mod_%[1]s.so\n", m, apacheModules))
+		fmt.Fprintf(&config, "LoadModule %s_module %s/mod_%[1]s.so\n", m, apacheModules)
 	}
 	if os.Getuid() == 0 { // its workers will not run as root, and must read the accounts
 		config.WriteString("User #65534\nGroup #65534\n")
-		must(t, os.Chmod(filepath.Dir(dir), 0o755))
+		mcptest.Must(t, os.Chmod(filepath.Dir(dir), 0o755))
 	}
 	accounts := fmt.Sprintf("CORP:dev:%s\n:%s:%[1]s\n", iistest.Password, iistest.Principal)
-	must(t, os.WriteFile(filepath.Join(dir, "accounts"), []byte(accounts), 0o644))
-	must(t, os.WriteFile(filepath.Join(dir, "conf"), []byte(config.String()+apacheConfig), 0o644))
+	mcptest.Must(t, os.WriteFile(filepath.Join(dir, "accounts"), []byte(accounts), 0o644))
+	mcptest.Must(t, os.WriteFile(filepath.Join(dir, "conf"), []byte(config.String()+apacheConfig), 0o644))
 
 	apache := exec.Command("/usr/sbin/apache2", "-d", dir, "-f", filepath.Join(dir, "conf"), "-DNO_DETACH")
 	apache.Env = []string{
@@ -73,7 +73,7 @@ func startApache(t *testing.T, fake *azdotest.Server) (string, func() int) {
 		"NTLM_USER_FILE=" + filepath.Join(dir, "accounts"), "NETBIOS_COMPUTER_NAME=TFS", "NETBIOS_DOMAIN_NAME=CORP",
 	}
 	apache.Stderr = os.Stderr
-	must(t, apache.Start())
+	mcptest.Must(t, apache.Start())
 	errors := func() string {
 		text, _ := os.ReadFile(filepath.Join(dir, "errors"))
 		return string(text)
@@ -87,7 +87,7 @@ func startApache(t *testing.T, fake *azdotest.Server) (string, func() int) {
 	})
 	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
 		if conn, err := net.Dial("tcp", address); err == nil {
-			must(t, conn.Close())
+			mcptest.Must(t, conn.Close())
 			return "http://" + address + "/tfs", func() int { return strings.Count(errors(), "gss_accept_sec_context() failed") }
 		} else if time.Since(start) > time.Minute {
 			t.Fatal("Apache did not start")
@@ -104,13 +104,13 @@ func TestSlowApache(t *testing.T) {
 			setup := ntlmSetup(t, url)
 			c := mcptest.Start(t, setup)
 			setup.Run(t, "wrong password", "credentials", "set", "--username", user)
-			inParallel(8, func(int) { c.Call("server_info", `{"action":"get"}`).Has(string(fault.AuthFailed)) })
+			mcptest.InParallel(8, func(int) { c.Call("server_info", `{"action":"get"}`).Has(string(fault.AuthFailed)) })
 			if n := refused(); n != 1 {
 				t.Errorf("a wrong password was tried %d times", n)
 			}
 
 			setup.Run(t, iistest.Password, "credentials", "set", "--username", user)
-			inParallel(20, func(i int) {
+			mcptest.InParallel(20, func(i int) {
 				c.Call("repo_pull_request_write", args{"action": "comment", "pullRequestId": 1, "text": fmt.Sprint("Note ", i)}).Has("threadId")
 			})
 			writes := slices.DeleteFunc(fake.Requests(), func(r azdotest.Request) bool { return !r.IsWrite })

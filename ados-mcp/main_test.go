@@ -4,7 +4,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"example.invalid/agile-mcp.git/ados-mcp/internal/iistest"
@@ -24,21 +23,6 @@ const (
 	allWrites  = "ADO_ENABLE_WRITES=true"
 	connection = `{"action":"get"}`
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func inParallel(n int, do func(i int)) {
-	var all sync.WaitGroup
-	for i := range n {
-		all.Go(func() { do(i) })
-	}
-	all.Wait()
-}
 
 // setup configures the server for a fake. Later variables win.
 func setup(t testing.TB, w *world.World, env ...string) mcptest.Setup {

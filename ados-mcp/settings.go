@@ -39,6 +39,8 @@ func (s *settings) Validate() error {
 	}
 	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"https": ":443", "http": ":80"}[u.Scheme])
 	s.ServerURL = u.String()
+	// A name copied from a web page may have no-break spaces.
+	s.Collection, s.Project = strings.ReplaceAll(s.Collection, "\u00a0", " "), strings.ReplaceAll(s.Project, "\u00a0", " ")
 	for _, name := range []struct{ variable, value string }{{"ADO_COLLECTION", s.Collection}, {"ADO_PROJECT", s.Project}} {
 		if strings.ContainsAny(name.value, `/\`) || name.value != "" && strings.Trim(name.value, ". ") == "" {
 			return fault.New(fault.Config, "%s must be a plain name, without slashes.", name.variable).WithHint(splitHint)

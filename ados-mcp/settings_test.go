@@ -45,12 +45,12 @@ func TestEnvFile(t *testing.T) {
 	const token = "pat$HOME${x}#1"
 	w := world.New(t, azdotest.Options{Authorized: func(header string) bool { return header == "Basic OnBhdCRIT01FJHt4fSMx" }})
 	path := filepath.Join(t.TempDir(), ".env.local")
-	must(t, os.WriteFile(path, []byte(strings.Join([]string{
-		"\uFEFF# Work", "ADO_SERVER_URL=" + w.RootURL, `ADO_COLLECTION="Main Collection"`, "ADO_PROJECT=Secret Lab",
+	mcptest.Must(t, os.WriteFile(path, []byte(strings.Join([]string{
+		"\uFEFF# Work", "ADO_SERVER_URL=" + w.RootURL, "ADO_COLLECTION=\"Main\u00a0Collection\"", "ADO_ENABLE_WRITES=True", "ADO_PROJECT=Secret Lab",
 		"ADO_ALLOWED_REPOSITORIES='" + azdotest.Allowlist + "'", "ADO_TOKEN='" + token + "'", "",
 	}, "\r\n")), 0o600))
 	c := mcptest.Start(t, mcptest.Setup{Args: []string{"--env-file=" + path}, Env: []string{"ADO_PROJECT=Web Shop"}})
-	c.OK("server_info", connection).Has(`"defaultProject":"Web Shop"`, `"apiVersion":"7.0"`, `"repository":"storefront"`)
+	c.OK("server_info", connection).Has(`"defaultProject":"Web Shop"`, `"apiVersion":"7.0"`, `"otherWrites":true`, `"repository":"storefront"`)
 }
 
 func TestDoctor(t *testing.T) {

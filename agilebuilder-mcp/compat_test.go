@@ -146,10 +146,10 @@ func BenchmarkScaffold(b *testing.B) {
 		server := u.node("mcp.js")
 		in, _ := server.StdinPipe()
 		out, _ := server.StdoutPipe()
-		must(b, server.Start())
+		mcptest.Must(b, server.Start())
 		answers := bufio.NewReader(out)
 		ask := func(method string, params args, want string) {
-			must(b, json.NewEncoder(in).Encode(args{"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))
+			mcptest.Must(b, json.NewEncoder(in).Encode(args{"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))
 			if answer, _ := answers.ReadString('\n'); !strings.Contains(answer, want) {
 				b.Fatalf("%.500s", answer)
 			}
@@ -161,7 +161,7 @@ func BenchmarkScaffold(b *testing.B) {
 		if mb, err := mcptest.PeakMB(server.Process.Pid); err == nil {
 			b.ReportMetric(mb, "peak-MB")
 		}
-		must(b, in.Close())
-		must(b, server.Wait())
+		mcptest.Must(b, in.Close())
+		mcptest.Must(b, server.Wait())
 	})
 }

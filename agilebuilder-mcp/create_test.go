@@ -93,8 +93,25 @@ func TestOneErrorListsEveryWrongVariable(t *testing.T) {
 		Has("a.json is not valid JSON", "b.yaml is not valid YAML")
 }
 
+func TestConfigurationsAsPeopleTypeThem(t *testing.T) {
+	p := newProject(t)
+	p.OK(create, p.from(files{"a": "<%= port + 1 %> <%= !tls %>", configFile: "\uFEFF" + renderAll + `  inquirerQuestions:
+    - {name: port, message: Port, type: number, default: "8080"}
+    - {name: tls, message: TLS, type: confirm, default: "false"}`}, nil))
+	sameFiles(t, p.target, files{"a": "8081 true"})
+	for text, want := range map[string]string{"": "it is empty", "variables: {enabled: yes}": "true or false", "Variables: {}": "write variables"} {
+		p.OK(create, p.from(files{configFile: text, "a": ""}, args{"dryRun": true})).Has(want)
+	}
+}
+
+func TestEndlessCodeIsEnded(t *testing.T) {
+	p := newProject(t, "--render-timeout", "1")
+	p.Fails(fault.Timeout, create, p.from(files{configFile: renderAll, "a": "<% for (;;) {} %>"}, nil)).Has("Cannot render a")
+	sameFiles(t, p.parent, files{})
+}
+
 func TestAFailureLeavesTheTargetAsItWas(t *testing.T) {
-	p := newProject(t, "--render-timeout", "5", "--max-files", "6", "--max-size", "6")
+	p := newProject(t, "--render-timeout", "300", "--max-files", "6", "--max-size", "6")
 	before := files{"app/a": "mine", "app/dir/kept": "mine too"}
 	put(t, p.parent, before)
 	for want, bad := range map[string]files{
@@ -104,7 +121,6 @@ func TestAFailureLeavesTheTargetAsItWas(t *testing.T) {
 		"require (used in z":                {"z": "<%= require('fs') %>"},
 		"process (used in z":                {"z": "<%= this.constructor.constructor('return process')() %>"},
 		"include() is not":                  {"z": "<%- include('a') %>"},
-		"has run for 5s":                    {"z": "<% for (;;) {} %>"},
 		"MiB of memory":                     {"z": "<% for (let a = [];;) a.push('x'.repeat(1e7)) %>"},
 		"prints more than":                  {"z": "<% for (;;) { %><%= 'x'.repeat(1e6) %><% } %>"},
 		"without end":                       {"z": "<% (function f() { f() })() %>"},
@@ -145,7 +161,7 @@ func TestModesLinksAndBytesAreKept(t *testing.T) {
 	sameFiles(t, p.target, kept)
 
 	outside := t.TempDir()
-	must(t, os.Symlink(outside, filepath.Join(p.target, "away")))
+	mcptest.Must(t, os.Symlink(outside, filepath.Join(p.target, "away")))
 	p.Fails(fault.Conflict, create, p.from(files{"away/x": ""}, args{"overwrite": true}))
 	sameFiles(t, outside, files{})
 }
@@ -174,7 +190,7 @@ func TestProtectedTargets(t *testing.T) {
 		targets = append(targets, filepath.Join(u.Home, inHome))
 	}
 	if alias := filepath.Join(t.TempDir(), "alias"); runtime.GOOS != "windows" {
-		must(t, os.Symlink(u.Home, alias))
+		mcptest.Must(t, os.Symlink(u.Home, alias))
 		targets = append(targets, filepath.Join(alias, ".ssh"))
 	}
 	for _, target := range targets { // a dry run from nowhere, so that nothing could be written

@@ -34,20 +34,6 @@ const (
 	executable, link = "executable:", "link:"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func says(t testing.TB, out mcptest.Output, exit int, want string) {
-	t.Helper()
-	if out.Exit != exit || !strings.Contains(out.Stdout+out.Stderr, want) {
-		t.Errorf("want exit %d and %q, got %+v", exit, want, out)
-	}
-}
-
 // files maps paths with forward slashes to content.
 type files map[string]string
 
@@ -79,7 +65,7 @@ func repository(t testing.TB, content files) string {
 // tree reads a folder. An empty folder in it has a name that ends in a slash.
 func tree(t testing.TB, dir string) files {
 	found := files{}
-	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
+	mcptest.Must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
@@ -104,8 +90,8 @@ func tree(t testing.TB, dir string) files {
 
 func put(t testing.TB, dir string, content files) {
 	for name, text := range content {
-		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
-		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+		mcptest.Must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
+		mcptest.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 	}
 }
 
@@ -176,7 +162,7 @@ func TestSlowSoak(t *testing.T) {
 		},
 	}.Run(t)
 	made, err := os.ReadDir(projects)
-	must(t, err)
+	mcptest.Must(t, err)
 	for _, project := range made {
 		acknowledged.Delete(project.Name())
 		sameFiles(t, filepath.Join(projects, project.Name()), files{"a.txt": project.Name(), "dir/b.txt": "b"})
@@ -190,12 +176,12 @@ func TestDoctor(t *testing.T) {
 	u := newUser(t)
 	withoutGit := u
 	withoutGit.Env = []string{"PATH=" + t.TempDir()}
-	says(t, withoutGit.run("doctor"), 1, "Git is not installed")
+	withoutGit.run("doctor").Says(1, "Git is not installed")
 
 	mcptest.Program(t, "git")
-	says(t, u.run("doctor"), 0, "resources add")
+	u.run("doctor").Says(0, "resources add")
 	u.joinTeam()
-	says(t, u.run("doctor"), 0, "member of Team sp_team, on the pro plan")
+	u.run("doctor").Says(0, "member of Team sp_team, on the pro plan")
 	u.signIn(`{"authType":"apiKey","apiKey":"revoked-key"}`)
-	says(t, u.run("doctor"), 1, "ag login")
+	u.run("doctor").Says(1, "ag login")
 }

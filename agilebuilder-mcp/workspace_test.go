@@ -28,7 +28,7 @@ func (u user) signIn(plain string) {
 	names := strings.NewReplacer("windows", "win32", "amd64", "x64")
 	key := sha256.Sum256([]byte("agilebuilder-core1:" + u.Home + names.Replace(":"+runtime.GOOS+":"+runtime.GOARCH)))
 	block, err := aes.NewCipher(key[:])
-	must(u.t, err)
+	mcptest.Must(u.t, err)
 	iv, padding := make([]byte, 16), 16-len(plain)%16
 	text := append([]byte(plain), bytes.Repeat([]byte{byte(padding)}, padding)...)
 	cipher.NewCBCEncrypter(block, iv).CryptBlocks(text, text)
@@ -52,7 +52,7 @@ func (u user) joinTeam(resources ...cloudtest.Object) {
 		s.Spaces = append(s.Spaces, &cloudtest.Space{ID: "sp_team", Resources: resources})
 	})
 	u.signIn(`{"authType":"apiKey","apiKey":"` + cloudtest.APIKey + `","createdAt":1}`)
-	says(u.t, u.run("space", "use", "sp_team"), 0, "sp_team")
+	u.run("space", "use", "sp_team").Says(0, "sp_team")
 }
 
 func TestLocalResources(t *testing.T) {
@@ -60,7 +60,7 @@ func TestLocalResources(t *testing.T) {
 	c := u.start()
 	c.OK("list_resources", nil).Has(`"workspaceId":"local","items":[],"total":0`)
 	put(t, u.Home, files{"style.md": "\uFEFF# Style\r\nPrefer tabs."})
-	says(t, u.run("resources", "add", "doc", "--name", "Go [style](x)", "--file", filepath.Join(u.Home, "style.md"), "--tags", " go,,go"), 0, "Added doc 1")
+	u.run("resources", "add", "doc", "--name", "Go [style](x)", "--file", filepath.Join(u.Home, "style.md"), "--tags", " go,,go").Says(0, "Added doc 1")
 	u.run("resources", "add", "template", "--name", "Service", "--git-url", "https://dev:hunter2@git.example.invalid/service.git")
 	before := tree(t, u.dataDir())
 
@@ -80,7 +80,7 @@ func TestLocalResources(t *testing.T) {
 	}
 	sameFiles(t, u.dataDir(), before)
 
-	says(t, u.run("resources", "remove", "1"), 0, "Removed")
+	u.run("resources", "remove", "1").Says(0, "Removed")
 	if text := c.Resource(catalog); strings.Contains(text, "style") {
 		t.Errorf("the catalog is stale: %s", text)
 	}
@@ -102,7 +102,7 @@ func TestEditsKeepWhatTheyDoNotKnow(t *testing.T) {
 	}
 	for _, damaged := range []string{"", "{", `{"version":2,"nextId":1,"items":[]}`} {
 		put(t, u.dataDir(), files{store: damaged})
-		says(t, u.run("resources", "add", "doc", "--name", "New", "--content", "x"), 1, "local.json")
+		u.run("resources", "add", "doc", "--name", "New", "--content", "x").Says(1, "local.json")
 		u.start().Fails(fault.Config, "list_resources", nil)
 		sameFiles(t, u.dataDir(), files{store: damaged})
 	}
@@ -142,9 +142,9 @@ func TestCloudFollowsTheSelection(t *testing.T) {
 	if text := c.Resource(catalog); strings.Count(text, "agilebuilder://cloud/docs/") != 130 {
 		t.Errorf("the catalog misses a page: %s", text)
 	}
-	says(t, u.run("space", "use", "sp_other"), 1, "sp_team")
+	u.run("space", "use", "sp_other").Says(1, "sp_team")
 
-	must(t, os.Remove(filepath.Join(u.dataDir(), "auth.enc")))
+	mcptest.Must(t, os.Remove(filepath.Join(u.dataDir(), "auth.enc")))
 	c.OK("list_resources", nil).Has(`"workspaceId":"local"`, "Mine", "signed out")
 	c.Fails(fault.AuthFailed, create, args{"resourceId": "1", "targetPath": t.TempDir()}).Has("AUTH_TOKEN_UNAVAILABLE")
 }

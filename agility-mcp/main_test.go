@@ -28,13 +28,6 @@ const (
 
 var writable = []string{"--enable-writes", "--allow-operations", "Inactivate,Reactivate,Close,Copy,Delete,Undelete"}
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // newInstance holds a small plan around Story:1 (B-00008), which waits for
 // Story:2 and Issue:7, and holds up Defect:3.
 func newInstance(t testing.TB) *agilitytest.Instance {
@@ -54,7 +47,7 @@ func newInstance(t testing.TB) *agilitytest.Instance {
 
 func setup(t testing.TB, in *agilitytest.Instance, flags ...string) mcptest.Setup {
 	s := mcptest.Setup{Home: t.TempDir(), Args: append([]string{"--base-url", in.URL, "--allow-http", "--credential-target", "test"}, flags...)}
-	must(t, mcptest.Vault(s.Home).Set("test", vault.Credential{User: "any", Secret: agilitytest.Token}))
+	mcptest.Must(t, mcptest.Vault(s.Home).Set("test", vault.Credential{User: "any", Secret: agilitytest.Token}))
 	return s
 }
 
@@ -184,7 +177,7 @@ func TestLive(t *testing.T) {
 		mcptest.Live(t, "call", related, oid, "relation="+relation)
 	}
 	var d report
-	must(t, json.Unmarshal([]byte(mcptest.Live(t, "call", detail, oid)), &d))
+	mcptest.Must(t, json.Unmarshal([]byte(mcptest.Live(t, "call", detail, oid)), &d))
 	if !d.Traversal.CompleteWithinRequestedDepth {
 		t.Logf("the traversal is incomplete: %v %+v", d.Traversal.Reasons, d.Warnings)
 	}

@@ -41,21 +41,21 @@ func TestRecordings(t *testing.T) {
 
 	in, c := start(t)
 	files, err := filepath.Glob(filepath.Join(dir, "*", "*"))
-	if must(t, err); len(files) < len(wants)+len(foreign) {
+	if mcptest.Must(t, err); len(files) < len(wants)+len(foreign) {
 		t.Fatalf("found only %v", files)
 	}
 	for _, file := range files {
 		folder, base := filepath.Base(filepath.Dir(file)), filepath.Base(file)
 		name, want := folder+"/"+base, wants[folder+"/"+base]
 		body, err := os.ReadFile(file)
-		must(t, err)
+		mcptest.Must(t, err)
 		tool, a := "agility_metadata", args{}
 		switch {
 		case folder == "bulk":
 			var bulk struct {
 				QueryResult struct{ Results []json.RawMessage }
 			}
-			must(t, json.Unmarshal(body, &bulk))
+			mcptest.Must(t, json.Unmarshal(body, &bulk))
 			body, _ = json.Marshal(bulk.QueryResult.Results)
 			tool, a = "agility_query", args{"queries": slices.Repeat([]args{{"from": "Story"}}, max(len(bulk.QueryResult.Results), 1))}
 		case strings.HasPrefix(base, "new-"):

@@ -27,13 +27,13 @@ type settings struct {
 	CredentialTarget string   `flag:"credential-target" env:"AGILITY_CREDENTIAL_TARGET" json:"credentialTarget" desc:"Name of the vault entry; by default derived from the base URL"`
 	AuthMode         string   `flag:"auth-mode" env:"AGILITY_AUTH_MODE" json:"authMode" default:"token" enum:"token,basic" desc:"How to sign in"`
 	RESTEndpoint     string   `flag:"rest-endpoint" env:"AGILITY_REST_ENDPOINT" json:"restEndpoint" default:"rest-1.v1" enum:"rest-1.v1,rest-1.oauth.v1" desc:"REST endpoint; with Windows sign-in, the oauth one"`
-	EnableWrites     bool     `flag:"enable-writes" env:"AGILITY_ENABLE_WRITES" json:"enableWrites" desc:"Offer the tools that create and update"`
+	EnableWrites     bool     `flag:"enable-writes" env:"AGILITY_ENABLE_WRITES" json:"enableWrites" is:"exact" desc:"Offer the tools that create and update"`
 	AllowOperations  []string `flag:"allow-operations" env:"AGILITY_ALLOW_OPERATIONS" json:"allowOperations" desc:"List of the operations that may run, such as Inactivate,Reactivate"`
 	TimeoutMs        int      `flag:"timeout-ms" env:"AGILITY_TIMEOUT_MS" json:"timeoutMs" default:"30000" min:"100" max:"300000" desc:"Time for each HTTP attempt"`
 	Retries          int      `flag:"retries" env:"AGILITY_RETRIES" json:"retries" default:"2" min:"0" max:"5" desc:"Further attempts at a read"`
 	MaxResponseBytes int      `flag:"max-response-bytes" env:"AGILITY_MAX_RESPONSE_BYTES" json:"maxResponseBytes" default:"4194304" min:"1024" max:"33554432" desc:"Largest response or result"`
 	MaxConcurrency   int      `flag:"max-concurrency" env:"AGILITY_MAX_CONCURRENCY" json:"maxConcurrency" default:"4" min:"1" max:"16" desc:"Requests at once"`
-	AllowHTTP        bool     `flag:"allow-http" env:"AGILITY_ALLOW_HTTP" json:"allowHttp" desc:"Allow an http:// base URL, for development"`
+	AllowHTTP        bool     `flag:"allow-http" env:"AGILITY_ALLOW_HTTP" json:"allowHttp" is:"exact" desc:"Allow an http:// base URL, for development"`
 	CAFile           string   `flag:"ca-file" env:"NODE_EXTRA_CA_CERTS" is:"path" desc:"PEM certificates to trust beside the system's"`
 }
 

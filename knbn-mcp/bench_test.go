@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"testing"
+
+	"example.invalid/agile-mcp.git/shared/mcptest"
 )
 
 // BenchmarkLargeBoard times calls over stdio, after a first that parses the
@@ -36,7 +38,7 @@ func BenchmarkLargeBoard(b *testing.B) {
 			b.Run(fmt.Sprintf("%d/knbn-core %s", tasks, name), func(b *testing.B) {
 				f := newFolder(b).put(".knbn", largeBoard(tasks, false))
 				var ns, mb float64
-				must(b, json.Unmarshal(node(b, `const run = i => `+call+`; run(0); const start = performance.now();
+				mcptest.Must(b, json.Unmarshal(node(b, `const run = i => `+call+`; run(0); const start = performance.now();
 					for (let i = 1; i <= 20; i++) run(i);
 					console.log(JSON.stringify([(performance.now() - start) / 20 * 1e6, process.resourceUsage().maxRSS / 1024]))`, f.path(".knbn")), &[]*float64{&ns, &mb}))
 				b.ReportMetric(ns, "ns/op")

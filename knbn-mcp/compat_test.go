@@ -42,13 +42,13 @@ func TestKnBnReadsWhatWeWriteAndKeepsWhatWeAdd(t *testing.T) {
 		c.OK("add_note", map[string]any{"id": 1, "text": text})
 	}
 	ours := func() (b map[string]any) {
-		must(t, json.Unmarshal([]byte(c.Resource("knbn://board/b.knbn")), &b))
+		mcptest.Must(t, json.Unmarshal([]byte(c.Resource("knbn://board/b.knbn")), &b))
 		delete(b["sprints"].([]any)[0].(map[string]any), "status")
 		return b
 	}
 	before := ours()
 	var theirs map[string]any
-	must(t, json.Unmarshal(node(t, `console.log(JSON.stringify(loadBoard(path))); updateTask(path, 2, {priority: 2})`, f.path("b.knbn")), &theirs))
+	mcptest.Must(t, json.Unmarshal(node(t, `console.log(JSON.stringify(loadBoard(path))); updateTask(path, 2, {priority: 2})`, f.path("b.knbn")), &theirs))
 	if diff := cmp.Diff(before, theirs); diff != "" {
 		t.Errorf("KnBn reads other values:\n%s", diff)
 	}
@@ -67,7 +67,7 @@ func TestRealBoards(t *testing.T) {
 		name := filepath.Base(filepath.Dir(path)) + "/" + filepath.Base(path)
 		t.Run(name, func(t *testing.T) {
 			data, err := os.ReadFile(path)
-			must(t, err)
+			mcptest.Must(t, err)
 			f := newFolder(t).put(".knbn", string(data))
 			c := f.start()
 			if strings.HasPrefix(name, "other") && !strings.Contains(name, "test-board") {
@@ -84,7 +84,7 @@ func TestRealBoards(t *testing.T) {
 				c.OK("update_task", map[string]any{"id": task.ID, "title": "no", "column": "Backlog"})
 			}
 			var titles []string
-			must(t, json.Unmarshal(node(t, `console.log(JSON.stringify(Object.values(loadBoard(path).tasks).map(t => t.title)))`, f.path(".knbn")), &titles))
+			mcptest.Must(t, json.Unmarshal(node(t, `console.log(JSON.stringify(Object.values(loadBoard(path).tasks).map(t => t.title)))`, f.path(".knbn")), &titles))
 			if got := strings.Join(titles, ""); got != strings.Repeat("no", len(before))+"x" {
 				t.Errorf("KnBn reads %q", titles)
 			}

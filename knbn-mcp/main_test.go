@@ -14,13 +14,6 @@ import (
 
 func TestMain(m *testing.M) { mcptest.Main(m, main) }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // folder is a scratch folder of boards.
 type folder struct {
 	t   testing.TB
@@ -34,13 +27,13 @@ func (f folder) start() *mcptest.Client  { return mcptest.Start(f.t, f.setup()) 
 func (f folder) path(name string) string { return filepath.Join(f.dir, name) }
 
 func (f folder) put(name, text string) folder {
-	must(f.t, os.WriteFile(f.path(name), []byte(text), 0o644))
+	mcptest.Must(f.t, os.WriteFile(f.path(name), []byte(text), 0o644))
 	return f
 }
 
 func (f folder) text(name string) string {
 	data, err := os.ReadFile(f.path(name))
-	must(f.t, err)
+	mcptest.Must(f.t, err)
 	return string(data)
 }
 

@@ -56,13 +56,13 @@ func TestRandomEditsAgreeWithAModel(t *testing.T) {
 				f := newFolder(t).put(".knbn", text)
 				c := mcptest.Serve(t, tools.Server(boardfile.New(f.dir, false)))
 				m, random := model{nextID: 3}, rand.New(rand.NewPCG(seed, uint64(len(text))))
-				must(t, yaml.Unmarshal([]byte(text), &m))
+				mcptest.Must(t, yaml.Unmarshal([]byte(text), &m))
 				for range 60 {
 					tool, args := m.step(random)
 					before := f.text(".knbn")
 					r := c.Call(tool, args)
 					var stored model
-					must(t, yaml.Unmarshal([]byte(f.text(".knbn")), &stored))
+					mcptest.Must(t, yaml.Unmarshal([]byte(f.text(".knbn")), &stored))
 					if diff := cmp.Diff(m, stored, cmpopts.IgnoreUnexported(model{}), cmpopts.EquateEmpty()); diff != "" || r.Err != nil {
 						t.Fatalf("%s %q: %s\n%s\nbefore:\n%s\nafter:\n%s", tool, args, r.Text, diff, before, f.text(".knbn"))
 					}

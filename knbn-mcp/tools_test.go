@@ -168,9 +168,9 @@ func TestSummaryFitsOnAnyBoard(t *testing.T) {
 	for _, word := range []string{"計画", `\x01`, "a"} {
 		long := `"` + strings.Repeat(word, 300) + `%d"`
 		var text strings.Builder
-		text.WriteString(fmt.Sprintf("name: "+long+"\nsprints: [{name: "+long+", dates: {ends: "+long+"}}]\nmetadata: {version: '0.2'}\ntasks:\n", 0, 0, 0))
+		fmt.Fprintf(&text, "name: "+long+"\nsprints: [{name: "+long+", dates: {ends: "+long+"}}]\nmetadata: {version: '0.2'}\ntasks:\n", 0, 0, 0)
 		for id := 1; id <= 60; id++ {
-			text.WriteString(fmt.Sprintf("  %d: {title: "+long+", column: "+long+", due: '2020-01-01', storyPoints: 1e308, dependsOn: [%d, 99]}\n", id, id, id, id%2*id))
+			fmt.Fprintf(&text, "  %d: {title: "+long+", column: "+long+", due: '2020-01-01', storyPoints: 1e308, dependsOn: [%d, 99]}\n", id, id, id, id%2*id)
 		}
 		if r := newFolder(t).put(".knbn", text.String()).start().OK("board_summary", nil).Has(`"tasks":60`, `"problemCount"`); len(r.Text) >= 2000 {
 			t.Errorf("%d bytes: %s", len(r.Text), r.Text)

@@ -197,6 +197,9 @@ func (c *Client) Scope(ctx context.Context) (Scope, error) {
 	return Scope{c.Allowlist.IsSet, repos}, err
 }
 
+// IsEmpty reports whether nothing at all is inside.
+func (s Scope) IsEmpty() bool { return s.Restricted && len(s.Repositories) == 0 }
+
 // HasRepository reports whether the repository with this GUID is inside.
 func (s Scope) HasRepository(id string) bool {
 	return !s.Restricted || slices.ContainsFunc(s.Repositories, func(r Repository) bool { return strings.EqualFold(r.ID, id) })

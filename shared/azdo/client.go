@@ -144,6 +144,23 @@ func (c *Client) Stream(ctx context.Context, req Request, consume func(io.Reader
 	return err
 }
 
+// Download reads a file, such as a blob, whole. Set the request's MaxBytes.
+func (c *Client) Download(ctx context.Context, req Request) (content []byte, err error) {
+	req.Header = http.Header{"Accept": {"application/octet-stream"}}
+	err = c.Stream(ctx, req, func(body io.Reader) (err error) {
+		content, err = io.ReadAll(body)
+		return err
+	})
+	return content, err
+}
+
+// Blob reads a Git object, or fails with too_large.
+func (c *Client) Blob(ctx context.Context, r Repository, id string, limit int64) ([]byte, error) {
+	return c.Download(ctx, Request{
+		Project: r.Project.ID, Route: "git/repositories/{}/blobs/{}", Args: []any{r.ID, id}, Query: url.Values{"$format": {"octetstream"}}, MaxBytes: limit,
+	})
+}
+
 // Page is one page of a list.
 type Page[T any] struct {
 	Items []T

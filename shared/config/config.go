@@ -14,7 +14,7 @@
 //	flag, env, json  the setting's name in each source that may give it
 //	desc, default    as they say
 //	enum, min, max   the valid strings, or the range
-//	is               any of required, secret and path, separated by commas
+//	is               any of required, secret, path and exact (true, but not True), separated by commas
 //	file             json, dotenv or custom: the setting names a settings file
 //
 // A field is a string, bool, int, []string (separated by commas) or an
@@ -52,6 +52,7 @@ type Setting struct {
 	Value  string `json:"-"` // as given; never a secret
 	Source Source `json:"-"`
 
+	exact  bool // true and false are in lower case only
 	format string
 	field  reflect.Value
 }
@@ -123,7 +124,7 @@ func Bind(target any, flags *pflag.FlagSet) *Set {
 			Required: slices.Contains(is, "required"), Secret: slices.Contains(is, "secret"),
 			Path:   slices.Contains(is, "path") || f.Tag.Get("file") != "",
 			Switch: f.Type.Kind() == reflect.Bool,
-			format: f.Tag.Get("file"), field: v.FieldByIndex(f.Index),
+			exact:  slices.Contains(is, "exact"), format: f.Tag.Get("file"), field: v.FieldByIndex(f.Index),
 		}
 		if s.Flag == "" && s.Env == "" {
 			continue
@@ -271,7 +272,7 @@ func (s *Setting) assign(text string) *fault.Error {
 	case reflect.String:
 		s.field.SetString(text)
 	case reflect.Bool:
-		if strings.Contains(s.Env, "__") {
+		if !s.exact {
 			text = strings.ToLower(text)
 		}
 		if text != "true" && text != "false" {

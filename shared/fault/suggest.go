@@ -46,8 +46,10 @@ func Nearest(name string, known []string) string {
 }
 
 // Clip shortens a caller's text for quoting in a message.
-func Clip(s string) string {
-	const limit = 100
+func Clip(s string) string { return Shorten(s, 100) }
+
+// Shorten cuts s to at most limit bytes and an ellipsis.
+func Shorten(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}

@@ -25,7 +25,7 @@ func Mermaid(t testing.TB, diagrams ...string) {
 	t.Helper()
 	NPM(t, "mermaid")
 	input, err := json.Marshal(diagrams)
-	must(t, err)
+	Must(t, err)
 	cmd := Node(t, "--input-type=module", "-e", mermaidScript)
 	cmd.Stdin = bytes.NewReader(input)
 	if out, err := cmd.CombinedOutput(); err != nil {

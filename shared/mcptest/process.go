@@ -98,6 +98,24 @@ func (s Setup) Command(t testing.TB, words ...string) *exec.Cmd {
 type Output struct {
 	Stdout, Stderr string
 	Exit           int
+
+	t testing.TB
+}
+
+// Says checks the exit code, and that the command printed every part.
+func (o Output) Says(exit int, parts ...string) Output {
+	o.t.Helper()
+	if o.Exit != exit {
+		o.t.Errorf("want exit %d, got %d: %s%s", exit, o.Exit, o.Stdout, o.Stderr)
+	}
+	Result{Text: o.Stdout + o.Stderr, t: o.t}.Has(parts...)
+	return o
+}
+
+// Lacks checks that the command printed none of the parts.
+func (o Output) Lacks(parts ...string) {
+	o.t.Helper()
+	Result{Text: o.Stdout + o.Stderr, t: o.t}.Lacks(parts...)
 }
 
 // Run runs one of the server's commands to its end.
@@ -110,7 +128,7 @@ func (s Setup) Run(t testing.TB, stdin string, words ...string) Output {
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		t.Fatal(err)
 	}
-	return Output{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	return Output{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode(), t}
 }
 
 // Start starts the server and shakes hands. It is stopped when the test ends,

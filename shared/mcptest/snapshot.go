@@ -71,28 +71,21 @@ func Snapshot(t *testing.T) {
 		got[filepath.Join(dir, entry.Name+".json")] = b.String() + "\n"
 	}
 	if os.Getenv("UPDATE_SNAPSHOTS") == "1" {
-		must(t, os.RemoveAll(dir))
-		must(t, os.MkdirAll(dir, 0o755))
+		Must(t, os.RemoveAll(dir))
+		Must(t, os.MkdirAll(dir, 0o755))
 		for path, text := range got {
-			must(t, os.WriteFile(path, []byte(text), 0o644))
+			Must(t, os.WriteFile(path, []byte(text), 0o644))
 		}
 	}
 	want := map[string]string{}
 	paths, err := filepath.Glob(filepath.Join(dir, "*.json"))
-	must(t, err)
+	Must(t, err)
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
-		must(t, err)
+		Must(t, err)
 		want[path] = string(data)
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("the tools differ from their snapshots; if that is meant, run with UPDATE_SNAPSHOTS=1:\n%s", diff)
-	}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

@@ -80,7 +80,7 @@ func checkProtocol(t *testing.T, schemaFile string, messages map[string][]json.R
 	compiler := jsonschema.NewCompiler()
 	for definition, list := range messages {
 		schema, err := compiler.Compile(filepath.ToSlash(schemaFile) + "#/$defs/" + definition)
-		must(t, err)
+		Must(t, err)
 		for _, message := range list {
 			value, err := jsonschema.UnmarshalJSON(bytes.NewReader(message))
 			if err = errors.Join(err, schema.Validate(value)); err != nil {
@@ -111,7 +111,7 @@ func (tour Tour) RunSDK(t *testing.T) {
 	fromServer, errOut := server.StdoutPipe()
 	var log strings.Builder
 	sdk.Stdin, sdk.Stdout, sdk.Stderr = fromServer, toServer, &log
-	must(t, errors.Join(errIn, errOut, server.Start()))
+	Must(t, errors.Join(errIn, errOut, server.Start()))
 	if err := errors.Join(sdk.Run(), toServer.Close(), server.Wait()); err != nil || !strings.Contains(log.String(), "tour complete") {
 		t.Fatalf("%v\n%s", err, &log)
 	}

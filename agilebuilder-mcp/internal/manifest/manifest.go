@@ -75,8 +75,8 @@ func Parse(name string, data []byte) (*Manifest, error) {
 	root := section{warn: func(format string, args ...any) {
 		m.Warnings = append(m.Warnings, name+": "+fmt.Sprintf(format, args...))
 	}}
-	if json.Unmarshal(top, &root.members) != nil {
-		root.warn("it is not a mapping of keys to values, so it is ignored.")
+	if json.Unmarshal(top, &root.members) != nil || root.members == nil {
+		root.warn("it is empty or not a mapping of keys to values, so it is ignored.")
 	}
 	root.suspect("source", "variables", "hooks")
 	m.Subdir = get[string](root.section("source"), "subdir")

@@ -116,7 +116,7 @@ func (s *Scaffolder) Create(ctx context.Context, req Request) (Result, error) {
 	}
 	if err != nil {
 		e := *fault.From(err)
-		e.Message = clip(j.hide(e.Message), 6000)
+		e.Message = fault.Shorten(j.hide(e.Message), 6000)
 		return Result{}, &e
 	}
 	for _, list := range [][]string{j.result.Files, j.result.Warnings} {

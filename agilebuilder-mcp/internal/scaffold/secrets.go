@@ -30,10 +30,3 @@ func (j *job) hide(text string) string {
 	}
 	return text
 }
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "… (cut)"
-}

@@ -60,6 +60,7 @@ func (j *job) question(name string) (manifest.Question, bool) {
 func (j *job) renderDefaults(ctx context.Context, values manifest.Values, defaulted []string) error {
 	pending := map[string]ejs.Template{}
 	for _, name := range defaulted {
+		j.fitDefault(values, name)
 		source := manifest.Text(values[name])
 		if values[name][0] == '"' && strings.Contains(source, "<"+j.manifest.Delimiter) {
 			pending[name] = ejs.Template{Source: source, Delimiter: j.manifest.Delimiter, Escape: j.escapeFor("", "")}
@@ -84,15 +85,21 @@ func (j *job) renderDefaults(ctx context.Context, values manifest.Values, defaul
 				}
 			}
 			values[name] = manifest.Quote(text)
-			q, _ := j.question(name)
-			if fitted, want := q.Fit(values[name]); want == "" {
-				values[name] = fitted
-			}
+			j.fitDefault(values, name)
 			delete(pending, name)
 		}
 		stuck = len(pending) == before
 	}
 	return nil
+}
+
+// fitDefault gives a default its question's type where it can, so that a quoted
+// "8080" adds up and a quoted "false" is false.
+func (j *job) fitDefault(values manifest.Values, name string) {
+	q, _ := j.question(name)
+	if fitted, want := q.Fit(values[name]); want == "" && (q.Type != "checkbox" || len(q.Choices) > 0) {
+		values[name] = fitted
+	}
 }
 
 // report puts the variables into the result, and warns of a likely misspelling.
@@ -107,7 +114,7 @@ func (j *job) report(values manifest.Values) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		q, declared := j.question(name)
 		value, text := values[name], manifest.Text(values[name])
-		if shown := clip(j.hide(text), 500); q.Secret() {
+		if shown := fault.Shorten(j.hide(text), 500); q.Secret() {
 			value = manifest.Quote(Hidden)
 		} else if shown != text {
 			value = manifest.Quote(shown)
@@ -148,7 +155,7 @@ func (j *job) blame(where string, hasLines bool, err error) error {
 	case ejs.TooSlow:
 		code, hint = fault.Timeout, "Correct the template if it loops for ever, or raise --render-timeout."
 	}
-	return fault.New(code, "Cannot render %s: %s.", at(e.Line), clip(j.hide(e.Message), 500)).WithHint("%s", hint)
+	return fault.New(code, "Cannot render %s: %s.", at(e.Line), fault.Shorten(j.hide(e.Message), 500)).WithHint("%s", hint)
 }
 
 func (j *job) missingError(invalid []string) error {

@@ -83,7 +83,7 @@ func (t tools) search(ctx context.Context, a searchArgs) (listResult, error) {
 	shortened := false
 	for _, r := range found[min(end-a.PageSize, len(found)):min(end, len(found))] {
 		item := summarize(r)
-		item.Description, shortened = shorten(r.Description, maxSummaryBytes), shortened || len(r.Description) > maxSummaryBytes
+		item.Description, shortened = fault.Shorten(r.Description, maxSummaryBytes), shortened || len(r.Description) > maxSummaryBytes
 		result.Items = append(result.Items, item)
 	}
 	if shortened {
@@ -125,7 +125,7 @@ func (t tools) get(ctx context.Context, a getArgs) (getResult, error) {
 	if err != nil {
 		return getResult{}, err
 	}
-	result := getResult{WorkspaceID: w.ID, summary: summarize(r.Resource), Readme: shorten(r.Readme, maxReadmeBytes), Warnings: notices(w)}
+	result := getResult{WorkspaceID: w.ID, summary: summarize(r.Resource), Readme: fault.Shorten(r.Readme, maxReadmeBytes), Warnings: notices(w)}
 	if len(r.Readme) > maxReadmeBytes {
 		result.Warnings = append(result.Warnings, "The readme is cut; AgileBuilder's website shows it whole.")
 	}
@@ -187,7 +187,7 @@ func limitWarnings(all []string) []string {
 	const limit = 20
 	shown := slices.Clone(all[:min(limit, len(all))])
 	for i, warning := range shown {
-		shown[i] = shorten(warning, 400)
+		shown[i] = fault.Shorten(warning, 400)
 	}
 	if len(all) > limit {
 		shown = append(shown, fmt.Sprintf("%d more warnings are left out; they show once these are mended.", len(all)-limit))

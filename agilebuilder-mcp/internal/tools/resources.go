@@ -76,7 +76,7 @@ func (t tools) listResources(ctx context.Context) ([]tool.Resource, error) {
 	}
 	for _, doc := range docs {
 		list = append(list, tool.Resource{
-			URI: docURI(w, doc.ID), Name: cmp.Or(doc.Name, doc.ID), Description: shorten(doc.Description, maxSummaryBytes), MIMEType: mimeType(doc),
+			URI: docURI(w, doc.ID), Name: cmp.Or(doc.Name, doc.ID), Description: fault.Shorten(doc.Description, maxSummaryBytes), MIMEType: mimeType(doc),
 		})
 	}
 	return list, nil
@@ -131,7 +131,7 @@ func (t tools) catalog(ctx context.Context) (tool.Content, error) {
 	for _, doc := range docs {
 		fmt.Fprintf(&b, "- [%s](%s)", inline(doc.Name), docURI(w, doc.ID))
 		if doc.Description != "" {
-			fmt.Fprintf(&b, ": %s", inline(shorten(doc.Description, maxSummaryBytes)))
+			fmt.Fprintf(&b, ": %s", inline(fault.Shorten(doc.Description, maxSummaryBytes)))
 		}
 		b.WriteByte('\n')
 	}

@@ -6,7 +6,6 @@ package tools
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"example.invalid/agile-mcp.git/agilebuilder-mcp/internal/scaffold"
 	"example.invalid/agile-mcp.git/agilebuilder-mcp/internal/workspace"
@@ -45,12 +44,4 @@ func reasoned[A, R any](fn tool.Func[A, R]) tool.Func[A, R] {
 		}
 		return result, nil
 	}
-}
-
-// shorten cuts text to at most limit bytes and marks the cut.
-func shorten(text string, limit int) string {
-	if text = fault.Redact(text); len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -16,6 +16,7 @@ import (
 
 	"example.invalid/agile-mcp.git/knbn-mcp/internal/board"
 	"example.invalid/agile-mcp.git/shared/fault"
+	"example.invalid/agile-mcp.git/shared/mcptest"
 )
 
 const now = "2026-05-06T07:08:09.000Z"
@@ -58,13 +59,6 @@ metadata:
   version: "0.2"
 `
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 type fixture struct {
 	*Store
 	t *testing.T
@@ -78,18 +72,18 @@ func storeWith(t *testing.T, text string) fixture {
 }
 
 func (s fixture) put(name, text string) {
-	must(s.t, os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o640))
+	mcptest.Must(s.t, os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o640))
 }
 
 func (s fixture) text(name string) string {
 	data, err := os.ReadFile(filepath.Join(s.dir, name))
-	must(s.t, err)
+	mcptest.Must(s.t, err)
 	return string(data)
 }
 
 func (s fixture) files() (names []string) {
 	entries, err := os.ReadDir(s.dir)
-	must(s.t, err)
+	mcptest.Must(s.t, err)
 	for _, e := range entries {
 		names = append(names, e.Name())
 	}
@@ -99,7 +93,7 @@ func (s fixture) files() (names []string) {
 func (s fixture) edit(change func(*board.Draft) error) Saved {
 	s.t.Helper()
 	saved, err := s.Edit(s.t.Context(), "", change)
-	must(s.t, err)
+	mcptest.Must(s.t, err)
 	return saved
 }
 
@@ -223,7 +217,7 @@ func TestBrokenFilesAreNamedAndLeftAlone(t *testing.T) {
 	var bomb strings.Builder
 	bomb.WriteString("a0: &a0 [x, x, x, x, x, x, x, x, x]\n")
 	for i := range 12 {
-		bomb.WriteString(fmt.Sprintf("a%d: &a%d [%s]\n", i+1, i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9)))
+		fmt.Fprintf(&bomb, "a%d: &a%d [%s]\n", i+1, i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9))
 	}
 	swap := func(from, to string) string { return strings.Replace(commented, from, to, 1) }
 	for want, text := range map[string]string{
@@ -249,7 +243,7 @@ func TestBrokenFilesAreNamedAndLeftAlone(t *testing.T) {
 
 func TestHugeFileIsRefused(t *testing.T) {
 	s := storeWith(t, commented)
-	must(t, os.Truncate(filepath.Join(s.dir, Extension), maxFileBytes+1))
+	mcptest.Must(t, os.Truncate(filepath.Join(s.dir, Extension), maxFileBytes+1))
 	if _, err := s.Load(""); !fault.Is(err, fault.TooLarge) {
 		t.Error(err)
 	}
@@ -271,11 +265,11 @@ func TestAnEditOfTheSameSizeAndTimeIsSeen(t *testing.T) {
 	s := storeWith(t, commented)
 	path := filepath.Join(s.dir, Extension)
 	info, err := os.Stat(path)
-	must(t, err)
+	mcptest.Must(t, err)
 	_, err = s.Load("")
-	must(t, err)
+	mcptest.Must(t, err)
 	s.put(Extension, strings.Replace(commented, "One", "Uno", 1))
-	must(t, os.Chtimes(path, info.ModTime(), info.ModTime()))
+	mcptest.Must(t, os.Chtimes(path, info.ModTime(), info.ModTime()))
 	if b, err := s.Load(""); err != nil || b.Tasks[0].Title != "Uno" {
 		t.Error(b, err)
 	}
@@ -325,7 +319,7 @@ func TestMigrationDropsNothing(t *testing.T) {
 		t.Fatal(b, err)
 	}
 	saved, err := s.Migrate(t.Context(), "", true)
-	must(t, err)
+	mcptest.Must(t, err)
 	if saved.Backup != ".knbn.bak.1" || s.text(saved.Backup) != old || s.text(".knbn.bak") != "earlier" {
 		t.Errorf("backup %q among %v", saved.Backup, s.files())
 	}
@@ -362,12 +356,12 @@ func TestModesAndLinks(t *testing.T) {
 		t.Skip("Windows has no modes, and links need a privilege")
 	}
 	s, other := storeWith(t, commented), storeWith(t, commented)
-	must(t, errors.Join(
+	mcptest.Must(t, errors.Join(
 		os.Symlink(Extension, filepath.Join(s.dir, "alias.knbn")),
 		os.Symlink(filepath.Join(other.dir, Extension), filepath.Join(s.dir, "out.knbn")),
 		os.Symlink(other.dir, filepath.Join(s.dir, "away"))))
 	_, err := s.Edit(t.Context(), "alias.knbn", create("through a link"))
-	must(t, err)
+	mcptest.Must(t, err)
 	if info, err := os.Stat(filepath.Join(s.dir, Extension)); err != nil || info.Mode() != 0o640 || !strings.Contains(s.text(Extension), "through a link") {
 		t.Error(info, err)
 	}
@@ -388,7 +382,7 @@ func TestReadOnly(t *testing.T) {
 	if _, err := New(s.dir, true).Edit(t.Context(), "", create("x")); !fault.Is(err, fault.NotAllowed) {
 		t.Errorf("a read-only store: %v", err)
 	}
-	must(t, os.Chmod(filepath.Join(s.dir, Extension), 0o444))
+	mcptest.Must(t, os.Chmod(filepath.Join(s.dir, Extension), 0o444))
 	if _, err := s.Edit(t.Context(), "", create("x")); !fault.Is(err, fault.Forbidden) || s.text(Extension) != commented {
 		t.Errorf("a read-only file: %v", err)
 	}
@@ -426,7 +420,7 @@ func FuzzEdit(f *testing.F) {
 			return
 		}
 		afresh, err := parse("f", []byte(after.raw), nil)
-		must(t, err)
+		mcptest.Must(t, err)
 		if diff := cmp.Diff(d.Tasks, afresh.board.Tasks, cmpopts.EquateEmpty()) + cmp.Diff(after.board, afresh.board); diff != "" {
 			t.Errorf("%s\n%s", diff, after.raw)
 		}

@@ -196,12 +196,12 @@ func (r *record) errors() (messages []string) {
 
 func describe(r *record) failure {
 	f := failure{
-		Stage:  brief.Text(r.within(stageRecord), nameWidth),
-		Job:    brief.Text(cmp.Or(r.within(jobRecord), r.within(phaseRecord)), nameWidth),
+		Stage:  fault.Shorten(r.within(stageRecord), nameWidth),
+		Job:    fault.Shorten(cmp.Or(r.within(jobRecord), r.within(phaseRecord)), nameWidth),
 		Result: status(r.State, r.Result), LogID: r.Log.ID,
 	}
 	if r.Type != stageRecord && r.Type != phaseRecord && r.Type != jobRecord {
-		f.Step = brief.Text(r.Name, nameWidth)
+		f.Step = fault.Shorten(r.Name, nameWidth)
 	}
 	// A timeout or a lost agent is reported on the job, and explains the step.
 	var messages []string
@@ -223,5 +223,5 @@ func cleanMessage(message string, width int) string {
 	for i, line := range lines {
 		lines[i] = buildlog.Clean(line)
 	}
-	return brief.Text(strings.TrimSpace(strings.Join(lines, "\n")), width)
+	return fault.Shorten(strings.TrimSpace(strings.Join(lines, "\n")), width)
 }

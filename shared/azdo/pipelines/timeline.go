@@ -7,6 +7,7 @@ import (
 
 	"example.invalid/agile-mcp.git/shared/azdo/internal/brief"
 	"example.invalid/agile-mcp.git/shared/azdo/internal/builds"
+	"example.invalid/agile-mcp.git/shared/fault"
 )
 
 // A record is a stage, a phase, a job, a task or a check of a build.
@@ -112,7 +113,7 @@ func (t tools) get(ctx context.Context, a skipArgs) (r getResult, err error) {
 		if rec.Type == phaseRecord && i+1 < len(records) && records[i+1].parent == rec {
 			continue // its jobs say the same
 		}
-		row := stepRow{rec.Type, brief.Text(rec.Name, nameWidth), status(rec.State, rec.Result), 0, seconds(rec.StartTime, rec.FinishTime), rec.Log.ID}
+		row := stepRow{rec.Type, fault.Shorten(rec.Name, nameWidth), status(rec.State, rec.Result), 0, seconds(rec.StartTime, rec.FinishTime), rec.Log.ID}
 		if rec.Attempt > 1 {
 			row.Attempt = rec.Attempt
 		}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"example.invalid/agile-mcp.git/shared/azdo"
-	"example.invalid/agile-mcp.git/shared/azdo/internal/brief"
 	"example.invalid/agile-mcp.git/shared/azdo/internal/pulls"
+	"example.invalid/agile-mcp.git/shared/fault"
 )
 
 // check is a branch policy's verdict, or a status that another service posted.
@@ -82,7 +82,7 @@ func (t tools) statuses(ctx context.Context, pr pulls.PullRequest) (checks []che
 	for _, s := range found.Items {
 		name := strings.TrimPrefix(s.Context.Genre+"/"+s.Context.Name, "/")
 		if !slices.ContainsFunc(checks, func(c check) bool { return c.Name == name }) {
-			checks = append(checks, check{Name: name, Status: cmp.Or(s.State, "notSet"), Detail: brief.Text(s.Description, 200)})
+			checks = append(checks, check{Name: name, Status: cmp.Or(s.State, "notSet"), Detail: fault.Shorten(s.Description, 200)})
 		}
 	}
 	return checks, err

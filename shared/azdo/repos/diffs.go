@@ -165,7 +165,7 @@ func (t tools) sides(ctx context.Context, r azdo.Repository, c change) (from, to
 	var both sync.WaitGroup
 	for i, id := range []string{c.oldBlob(), c.newBlob()} {
 		if id != "" {
-			both.Go(func() { contents[i], errs[i] = t.blob(ctx, r, id, maxDiffedBytes) })
+			both.Go(func() { contents[i], errs[i] = t.Blob(ctx, r, id, maxDiffedBytes) })
 		}
 	}
 	both.Wait()

@@ -3,8 +3,6 @@ package repos
 import (
 	"cmp"
 	"context"
-	"io"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -66,20 +64,9 @@ type item struct {
 func (it item) isFolder() bool    { return it.IsFolder || it.Type == "tree" }
 func (it item) isSubmodule() bool { return it.Type == "commit" }
 
-// blob reads a file's bytes, or fails with too_large.
-func (t tools) blob(ctx context.Context, r azdo.Repository, id string, limit int64) (content []byte, err error) {
-	req := within(r, "/blobs/{}", id)
-	req.Query, req.Header, req.MaxBytes = url.Values{"$format": {"octetstream"}}, http.Header{"Accept": {"application/octet-stream"}}, limit
-	err = t.Stream(ctx, req, func(body io.Reader) (err error) {
-		content, err = io.ReadAll(body)
-		return err
-	})
-	return content, err
-}
-
 // lines reads a text file. Each line keeps its ending.
 func (t tools) lines(ctx context.Context, r azdo.Repository, id string) ([]string, error) {
-	content, err := t.blob(ctx, r, id, maxFileBytes)
+	content, err := t.Blob(ctx, r, id, maxFileBytes)
 	if fault.Is(err, fault.TooLarge) {
 		return nil, fault.New(fault.TooLarge, "The file is over %d MiB.", maxFileBytes>>20).WithHint("Fetch it with git.")
 	}
@@ -142,13 +129,13 @@ func (t tools) getFile(ctx context.Context, a getFileArgs) (fileResult, error) {
 		return fileResult{}, fault.New(fault.InvalidArgument, "The file has only %d lines.", len(lines)).WithHint("Lower the startLine.")
 	}
 	wanted := lines[start-1 : min(cmp.Or(a.EndLine, len(lines)), len(lines))]
-	shown := brief.Fit(wanted, pageBytes)
+	shown := brief.Fit(wanted, brief.PageBytes)
 	result := fileResult{Path: it.Path, CommitID: it.CommitID, StartLine: start, EndLine: start + len(shown) - 1, TotalLines: len(lines), Content: strings.Join(shown, "")}
 	if len(shown) < len(wanted) {
 		result.NextLine = result.EndLine + 1
 	}
-	if len(result.Content) > pageBytes {
-		result.Content, result.Note = brief.Text(result.Content, pageBytes/2), "The line is cut. Fetch the file with git for all of it."
+	if len(result.Content) > brief.PageBytes {
+		result.Content, result.Note = fault.Shorten(result.Content, brief.PageBytes/2), "The line is cut. Fetch the file with git for all of it."
 	}
 	return result, nil
 }

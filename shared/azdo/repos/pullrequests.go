@@ -100,7 +100,7 @@ type listPullRequestsArgs struct {
 	pageArgs
 }
 
-func (t tools) listPullRequests(ctx context.Context, a listPullRequestsArgs) (result page[pullRequestDetail], err error) {
+func (t tools) listPullRequests(ctx context.Context, a listPullRequestsArgs) (result brief.List[pullRequestDetail], err error) {
 	query := url.Values{"searchCriteria.status": {a.Status}, "$top": {strconv.Itoa(a.Top)}, "$skip": {strconv.Itoa(a.Skip)}}
 	for parameter, branch := range map[string]string{"sourceRefName": a.SourceBranch, "targetRefName": a.TargetBranch} {
 		if branch == "" {

@@ -54,9 +54,6 @@ func VoteTools(c *azdo.Client) []tool.Tool {
 
 type tools struct{ *azdo.Client }
 
-// pageBytes keeps a result under 32 KB.
-const pageBytes = 28_000
-
 type repositoryArgs struct {
 	azdo.ProjectArg
 	Repository string `json:"repository" desc:"Name, id or git remote URL"`
@@ -78,11 +75,6 @@ type topArg struct {
 type pageArgs struct {
 	topArg
 	Skip int `json:"skip,omitempty" min:"0"`
-}
-
-type page[T any] struct {
-	Items    []T `json:"items"`
-	NextSkip int `json:"nextSkip,omitempty"`
 }
 
 type named struct {
@@ -119,7 +111,7 @@ type listRepositoriesArgs struct {
 	pageArgs
 }
 
-func (t tools) listRepositories(ctx context.Context, a listRepositoriesArgs) (result page[repository], err error) {
+func (t tools) listRepositories(ctx context.Context, a listRepositoriesArgs) (result brief.List[repository], err error) {
 	all, err := t.Repositories(ctx, a.Project)
 	// The service promises no order, and pages need one.
 	slices.SortFunc(all, func(a, b azdo.Repository) int {

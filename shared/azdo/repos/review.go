@@ -138,7 +138,7 @@ func openThreads(all []threadRow) (shown []threadRow, truncated bool) {
 			th.Comments, truncated = slices.Delete(th.Comments, 1, 1+extra), true
 		}
 		for j, c := range th.Comments {
-			th.Comments[j].Text = brief.Text(c.Text, commentBytes)
+			th.Comments[j].Text = fault.Shorten(c.Text, commentBytes)
 			truncated = truncated || len(c.Text) > commentBytes
 		}
 	}

@@ -90,13 +90,13 @@ func (t tools) threads(ctx context.Context, pr pulls.PullRequest, lastIteration 
 	return rows, err
 }
 
-func (t tools) listThreads(ctx context.Context, a pullRequestPageArgs) (result page[threadRow], err error) {
+func (t tools) listThreads(ctx context.Context, a pullRequestPageArgs) (result brief.List[threadRow], err error) {
 	pr, err := t.pullRequest(ctx, a.Address, azdo.Reading)
 	if err != nil {
 		return result, err
 	}
 	last, _ := t.lastIteration(ctx, pr) // without it, threads are where they were written
 	all, err := t.threads(ctx, pr, last)
-	result.Items, result.NextSkip = brief.FitPage(all, a.Skip, a.Top, pageBytes)
+	result.Items, result.NextSkip = brief.FitPage(all, a.Skip, a.Top, brief.PageBytes)
 	return result, err
 }

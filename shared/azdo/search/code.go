@@ -2,8 +2,6 @@ package search
 
 import (
 	"context"
-	"io"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -139,14 +137,8 @@ func (t tools) describe(ctx context.Context, m codeMatch) file {
 		return f
 	}
 	// Older servers send offsets and no text.
-	err := t.Stream(ctx, azdo.Request{
-		Project: f.Project, Route: "git/repositories/{}/blobs/{}", Args: []any{m.Repository.ID, m.ContentID},
-		Query: url.Values{"$format": {"octetstream"}}, Header: http.Header{"Accept": {"application/octet-stream"}}, MaxBytes: maxFileBytes,
-	}, func(body io.Reader) error {
-		text, err := io.ReadAll(body)
-		f.Lines = linesAt(string(text), hits)
-		return err
-	})
+	text, err := t.Blob(ctx, azdo.Repository{ID: m.Repository.ID, Project: azdo.Project{ID: f.Project}}, m.ContentID, maxFileBytes)
+	f.Lines = linesAt(string(text), hits)
 	if err != nil {
 		f.Lines, f.LinesError = nil, fault.From(err).Code
 	}

@@ -35,7 +35,7 @@ type runsArgs struct {
 	skipArg
 }
 
-func (t tools) listRuns(ctx context.Context, a runsArgs) (result page[runRow], err error) {
+func (t tools) listRuns(ctx context.Context, a runsArgs) (result brief.List[runRow], err error) {
 	const perPage = 50
 	var project string
 	var filter url.Values
@@ -96,7 +96,7 @@ type resultsArgs struct {
 
 type resultsResult struct {
 	runRow
-	page[testruns.Result]
+	brief.List[testruns.Result]
 }
 
 func (t tools) results(ctx context.Context, a resultsArgs) (result resultsResult, err error) {
@@ -142,7 +142,7 @@ func (t tools) results(ctx context.Context, a resultsArgs) (result resultsResult
 		rows[i] = rows[i].Cut(600)
 	}
 	result.runRow = t.runRow(at.Project, run)
-	if result.Items, result.NextSkip = brief.FitPage(rows, 0, perPage, pageBytes); result.NextSkip > 0 {
+	if result.Items, result.NextSkip = brief.FitPage(rows, 0, perPage, brief.PageBytes); result.NextSkip > 0 {
 		result.NextSkip += a.Skip
 	}
 	return result, nil

@@ -29,16 +29,8 @@ func Tools(c *azdo.Client) []tool.Tool {
 
 type tools struct{ *azdo.Client }
 
-// pageBytes keeps a result under 32 KB.
-const pageBytes = 28_000
-
 type skipArg struct {
 	Skip int `json:"skip,omitempty" min:"0"`
-}
-
-type page[T any] struct {
-	Items    []T `json:"items"`
-	NextSkip int `json:"nextSkip,omitempty"`
 }
 
 func planAPI(preview int) azdo.API {
@@ -79,7 +71,7 @@ type planRow struct {
 
 type reference struct{ ID int }
 
-func (t tools) listPlans(ctx context.Context, a listPlansArgs) (result page[planRow], err error) {
+func (t tools) listPlans(ctx context.Context, a listPlansArgs) (result brief.List[planRow], err error) {
 	project, err := t.Project(ctx, a.Project)
 	if err != nil {
 		return result, err
@@ -109,7 +101,7 @@ type suiteRow struct {
 	ParentID int    `json:"parentId,omitempty"`
 }
 
-func (t tools) listSuites(ctx context.Context, a planArgs) (result page[suiteRow], err error) {
+func (t tools) listSuites(ctx context.Context, a planArgs) (result brief.List[suiteRow], err error) {
 	plan, err := builds.Locate(ctx, t.Client, a.Project, a.PlanID, azdo.TestPlanRef)
 	if err != nil {
 		return result, err
@@ -127,6 +119,6 @@ func (t tools) listSuites(ctx context.Context, a planArgs) (result page[suiteRow
 		}
 		rows = append(rows, suiteRow{s.ID, s.Name, s.ParentSuite.ID})
 	}
-	result.Items, result.NextSkip = brief.FitPage(rows, a.Skip, 200, pageBytes)
+	result.Items, result.NextSkip = brief.FitPage(rows, a.Skip, 200, brief.PageBytes)
 	return result, err
 }

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"example.invalid/agile-mcp.git/shared/azdo"
+	"example.invalid/agile-mcp.git/shared/azdo/internal/brief"
 	"example.invalid/agile-mcp.git/shared/fault"
 )
 
@@ -116,7 +117,7 @@ func (t tools) get(ctx context.Context, a getArgs) (getResult, error) {
 	if err != nil {
 		return getResult{}, err
 	}
-	r := getResult{Path: p.Path, URL: Link(t.Client, at.project, at.wiki.Name, p.Path), Content: firstPart(p.Content[from:])}
+	r := getResult{Path: p.Path, URL: Link(t.Client, at.project, at.wiki.Name, p.Path), Content: brief.Head(p.Content[from:], partBytes, "\n")}
 	if to := from + len(r.Content); to < len(p.Content) {
 		r.ContinuationToken, r.BytesLeft = fmt.Sprintf("%d-%.8s", to, p.version), len(p.Content)-to
 	} else {
@@ -139,15 +140,4 @@ func (p page) resume(token string) (int, error) {
 		return 0, fault.New(fault.InvalidArgument, "The continuationToken is not one of this page's.").WithHint("Pass it exactly as it was returned.")
 	}
 	return offset, nil
-}
-
-// firstPart cuts at a line's end, or within a very long line at a character's.
-func firstPart(text string) string {
-	if len(text) <= partBytes {
-		return text
-	}
-	if end := strings.LastIndexByte(text[:partBytes], '\n'); end > partBytes/2 {
-		return text[:end+1]
-	}
-	return strings.ToValidUTF8(text[:partBytes], "")
 }

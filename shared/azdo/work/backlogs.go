@@ -42,7 +42,7 @@ func (t team) levels(ctx context.Context) (levels []level, err error) {
 	return levels, err
 }
 
-func (t tools) listBacklogs(ctx context.Context, a teamArgs) (result page[level], err error) {
+func (t tools) listBacklogs(ctx context.Context, a teamArgs) (result brief.List[level], err error) {
 	tm, err := t.namedTeam(ctx, a)
 	if err == nil {
 		result.Items, err = tm.levels(ctx)
@@ -80,7 +80,7 @@ type backlogRow struct {
 	Iteration  string `json:"iteration,omitempty"`
 }
 
-func (t tools) backlog(ctx context.Context, a backlogArgs) (result page[backlogRow], err error) {
+func (t tools) backlog(ctx context.Context, a backlogArgs) (result brief.List[backlogRow], err error) {
 	tm, err := t.namedTeam(ctx, a.teamArgs)
 	if err != nil {
 		return result, err

@@ -80,17 +80,12 @@ type pageArgs struct {
 	Skip int `json:"skip,omitempty" min:"0"`
 }
 
-type page[T any] struct {
-	Items    []T `json:"items"`
-	NextSkip int `json:"nextSkip,omitempty"`
-}
-
 type iterationsArgs struct {
 	teamArgs
 	pageArgs
 }
 
-func (t tools) listIterations(ctx context.Context, a iterationsArgs) (result page[iteration], err error) {
+func (t tools) listIterations(ctx context.Context, a iterationsArgs) (result brief.List[iteration], err error) {
 	tm, err := t.open(ctx, a.teamArgs)
 	if err != nil {
 		return result, err

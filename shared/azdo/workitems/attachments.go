@@ -3,7 +3,6 @@ package workitems
 import (
 	"bytes"
 	"context"
-	"io"
 	"net/http"
 	"net/url"
 	"path"
@@ -63,7 +62,7 @@ func attachmentsOf(it wit.Item, scope azdo.Scope) (rows []attachmentRow) {
 	return rows
 }
 
-func (t tools) attachments(ctx context.Context, a itemPageArgs) (result page[attachmentRow], err error) {
+func (t tools) attachments(ctx context.Context, a itemPageArgs) (result brief.List[attachmentRow], err error) {
 	store, it, err := t.open(ctx, a.idArg, wit.Selection{Whole: true})
 	result.Items, result.NextSkip = brief.Page(attachmentsOf(it, store.Scope), a.Skip, a.Top)
 	return result, err
@@ -100,14 +99,9 @@ func (t tools) attachment(ctx context.Context, a attachmentArgs) (r attachmentRe
 	if r.attachmentRow, err = chooseAttachment(attachmentsOf(it, store.Scope), a.Name); err != nil {
 		return r, err
 	}
-	var content []byte
 	// The id goes to the configured host, whatever host the item's URL names.
-	err = t.Stream(ctx, azdo.Request{
-		Project: it.Text(wit.Project), Route: "wit/attachments/{}", Args: []any{r.ID}, Query: url.Values{"download": {"true"}},
-		Header: http.Header{"Accept": {"application/octet-stream"}}, MaxBytes: maxAttachmentBytes,
-	}, func(body io.Reader) (err error) {
-		content, err = io.ReadAll(body)
-		return err
+	content, err := t.Download(ctx, azdo.Request{
+		Project: it.Text(wit.Project), Route: "wit/attachments/{}", Args: []any{r.ID}, Query: url.Values{"download": {"true"}}, MaxBytes: maxAttachmentBytes,
 	})
 	inBrowser := "Open it in the browser: " + it.Link(t.Client)
 	r.Size, r.MIMEType = int64(len(content)), http.DetectContentType(content)

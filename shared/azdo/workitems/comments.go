@@ -12,6 +12,7 @@ import (
 	"example.invalid/agile-mcp.git/shared/azdo/internal/brief"
 	"example.invalid/agile-mcp.git/shared/azdo/internal/wit"
 	"example.invalid/agile-mcp.git/shared/azdo/workitems/internal/markdown"
+	"example.invalid/agile-mcp.git/shared/fault"
 	"example.invalid/agile-mcp.git/shared/richtext"
 )
 
@@ -78,9 +79,9 @@ func (t tools) comments(ctx context.Context, a commentsArgs) (result commentsRes
 			answer.Token = strconv.Itoa(c.Revision - 1)
 		}
 	}
-	if result.ContinuationToken = answer.Token; brief.Size(result) > pageBytes {
+	if result.ContinuationToken = answer.Token; brief.Size(result) > brief.PageBytes {
 		for i, row := range result.Items {
-			result.Items[i].Text = brief.Text(row.Text, pageBytes/len(result.Items))
+			result.Items[i].Text = fault.Shorten(row.Text, brief.PageBytes/len(result.Items))
 			result.Truncated = result.Truncated || result.Items[i] != row
 		}
 	}

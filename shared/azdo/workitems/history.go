@@ -53,7 +53,7 @@ func isBookkeeping(field string) bool {
 		}, name)) || strings.HasPrefix(field, "WEF_") || field == "Microsoft.VSTS.Common.StateChangeDate"
 }
 
-func (t tools) history(ctx context.Context, a itemPageArgs) (result page[revision], err error) {
+func (t tools) history(ctx context.Context, a itemPageArgs) (result brief.List[revision], err error) {
 	store, it, err := t.open(ctx, a.idArg, wit.Selection{})
 	if err != nil {
 		return result, err
@@ -83,7 +83,7 @@ func (t tools) history(ctx context.Context, a itemPageArgs) (result page[revisio
 			all = append(all, r)
 		}
 	}
-	result.Items, result.NextSkip = brief.FitPage(all, a.Skip, a.Top, pageBytes)
+	result.Items, result.NextSkip = brief.FitPage(all, a.Skip, a.Top, brief.PageBytes)
 	return result, err
 }
 
@@ -96,7 +96,7 @@ func briefValue(it wit.Item, field string, raw json.RawMessage) any {
 	if !it.IsMarkdown(field) && isMarkup(field, text) {
 		text = richtext.PlainText(text)
 	}
-	return brief.Text(text, 300)
+	return fault.Shorten(text, 300)
 }
 
 // updates reads them all, since the service gives the oldest first.

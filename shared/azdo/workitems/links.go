@@ -51,7 +51,7 @@ type itemPageArgs struct {
 	skipArg
 }
 
-func (t tools) links(ctx context.Context, a itemPageArgs) (result page[linkRow], err error) {
+func (t tools) links(ctx context.Context, a itemPageArgs) (result brief.List[linkRow], err error) {
 	store, it, err := t.open(ctx, a.idArg, wit.Selection{Whole: true})
 	if err != nil {
 		return result, err

@@ -174,7 +174,7 @@ type savedQueriesArgs struct {
 
 // savedQueries lists paths. One that ends in a slash is a folder that lies too
 // deep for the service to open in this request.
-func (t tools) savedQueries(ctx context.Context, a savedQueriesArgs) (result page[string], err error) {
+func (t tools) savedQueries(ctx context.Context, a savedQueriesArgs) (result brief.List[string], err error) {
 	project, err := t.Project(ctx, a.Project)
 	if err != nil {
 		return result, err
@@ -202,7 +202,7 @@ func (t tools) savedQueries(ctx context.Context, a savedQueriesArgs) (result pag
 		}
 	}
 	walk(append(answer.Roots, answer.Children...))
-	result.Items, result.NextSkip = brief.FitPage(paths, a.Skip, 200, pageBytes)
+	result.Items, result.NextSkip = brief.FitPage(paths, a.Skip, 200, brief.PageBytes)
 	return result, nil
 }
 

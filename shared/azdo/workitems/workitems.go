@@ -41,9 +41,6 @@ func Tools(c *azdo.Client) []tool.Tool {
 
 type tools struct{ *azdo.Client }
 
-// pageBytes keeps a result under 32 KB.
-const pageBytes = 28_000
-
 type idArg struct {
 	ID azdo.Ref `json:"id" desc:"Number or URL"`
 }
@@ -72,9 +69,4 @@ type topArg struct {
 
 type skipArg struct {
 	Skip int `json:"skip,omitempty" min:"0"`
-}
-
-type page[T any] struct {
-	Items    []T `json:"items"`
-	NextSkip int `json:"nextSkip,omitempty"`
 }

@@ -6,20 +6,15 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"example.invalid/agile-mcp.git/shared/fault"
 )
 
-// Text cuts s to at most limit bytes and an ellipsis.
-func Text(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	// Half a secret would no longer be recognized on its way out.
-	if s = fault.Redact(s); len(s) <= limit {
-		return s
-	}
-	return strings.ToValidUTF8(s[:limit], "") + "…"
+// PageBytes keeps a result under 32 KB.
+const PageBytes = 28_000
+
+// List is one page of a list that is paged by skip.
+type List[T any] struct {
+	Items    []T `json:"items"`
+	NextSkip int `json:"nextSkip,omitempty"`
 }
 
 // Head returns the first part of s, of at most limit bytes. It ends after the

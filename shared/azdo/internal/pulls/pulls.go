@@ -72,7 +72,7 @@ func Get(ctx context.Context, c *azdo.Client, at Address, access azdo.Access) (p
 	if scope, err = reach(ctx, c, at, access); err != nil {
 		return pr, scope, err
 	}
-	if scope.Restricted && len(scope.Repositories) == 0 {
+	if scope.IsEmpty() {
 		return pr, scope, c.Outside("That pull request")
 	}
 	_, err = c.Read(ctx, azdo.Request{Route: "git/pullrequests/{}", Args: []any{id}}, &pr)

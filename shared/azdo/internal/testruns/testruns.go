@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"example.invalid/agile-mcp.git/shared/azdo"
-	"example.invalid/agile-mcp.git/shared/azdo/internal/brief"
+	"example.invalid/agile-mcp.git/shared/fault"
 )
 
 // Failures are the outcomes of a test that ran and went wrong.
@@ -74,7 +74,7 @@ type Result struct {
 
 // Cut shortens the message and the stack trace to limit bytes each.
 func (r Result) Cut(limit int) Result {
-	r.Name, r.Message, r.Stack = brief.Text(r.Name, 300), brief.Text(r.Message, limit), brief.Text(r.Stack, limit)
+	r.Name, r.Message, r.Stack = fault.Shorten(r.Name, 300), fault.Shorten(r.Message, limit), fault.Shorten(r.Stack, limit)
 	return r
 }
 

@@ -27,6 +27,9 @@ type Store struct {
 // Open resolves the allowlist.
 func Open(ctx context.Context, c *azdo.Client) (Store, error) {
 	scope, err := c.Scope(ctx)
+	if err == nil && scope.IsEmpty() {
+		err = c.Outside("Every work item")
+	}
 	return Store{c, scope}, err
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"example.invalid/agile-mcp.git/shared/azdo/internal/brief"
+	"example.invalid/agile-mcp.git/shared/fault"
 )
 
 // maxLine is how much of one line is looked at.
@@ -115,7 +116,7 @@ func afterFinalByte(s string, lowest byte) string {
 }
 
 // cut also lets go of the memory of a long line.
-func (l Line) cut(width int) Line { return Line{l.Number, brief.Text(l.Text, width)} }
+func (l Line) cut(width int) Line { return Line{l.Number, fault.Shorten(l.Text, width)} }
 
 // size is what the line takes in a result, with its number.
 func (l Line) size() int { return brief.Size(l.Text) + len(strconv.Itoa(l.Number)) + len(": ") }
