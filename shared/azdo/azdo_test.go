@@ -126,6 +126,7 @@ func TestRefusalsAreExplainedWithoutTheirText(t *testing.T) {
 		want  fault.Code
 	}{
 		"203":                {azdotest.SignInPage(203), fault.AuthFailed},
+		"203 with a list":    {body(203, `{"count":0,"value":[]}`), fault.AuthFailed},
 		"page with 200":      {azdotest.SignInPage(200), fault.AuthFailed},
 		"401 with a list":    {body(401, `{"count":0,"value":[]}`), fault.AuthFailed},
 		"translated message": {body(400, `{"message":"TF200016: Das Projekt RAW"}`), fault.NotFound},

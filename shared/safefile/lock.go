@@ -52,11 +52,15 @@ func tryLock(root *os.Root, name string) (func(), error) {
 	if held, err := lock.TryLock(); !held {
 		return nil, err
 	}
-	// The last holder may have removed the file after we opened it.
-	ours, err := lock.Stat()
-	current, errCurrent := root.Stat(name)
-	if err != nil || errCurrent != nil || !os.SameFile(ours, current) {
+	if !isCurrent(lock, root, name) {
 		return nil, lock.Unlock()
 	}
 	return func() { release(lock) }, nil
+}
+
+// isCurrent is false if the last holder removed the file after we opened it.
+func isCurrent(lock *flock.Flock, root *os.Root, name string) bool {
+	ours, err := lock.Stat()
+	current, errCurrent := root.Stat(name)
+	return err == nil && errCurrent == nil && os.SameFile(ours, current)
 }

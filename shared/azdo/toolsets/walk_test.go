@@ -76,6 +76,9 @@ func walk(t *testing.T, w *world.World, bounded *mcptest.Client, c world.Case, o
 	if r := closed.Call(c.Tool, inside); wrote(w) || shows(r, nil) {
 		t.Errorf("got past an empty allowlist: %s", r.Text)
 	}
+	if strings.HasPrefix(c.Tool, "wit_get") { // else it would seem that the items do not exist
+		closed.Fails(fault.NotAllowed, c.Tool, inside)
+	}
 	if op.Writes {
 		if strings.HasPrefix(c.Tool, "repo_") {
 			open.Fails(fault.NotAllowed, c.Tool, inside)
