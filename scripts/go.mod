@@ -3,7 +3,7 @@ module example.invalid/agile-mcp.git/scripts
 go 1.26.0
 
 require (
-	example.invalid/agile-mcp.git/shared v0.0.0-20261226080804-1479a1d9dfd5
+	example.invalid/agile-mcp.git/shared v0.0.0-20261226085545-84e5a72e3a83
 	golang.org/x/mod v0.43.0
 )
 
